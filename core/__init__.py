@@ -1,0 +1,1 @@
+"""The methods on arrays. Nothing here knows QGIS or Qt."""

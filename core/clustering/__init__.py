@@ -1,0 +1,1 @@
+"""Average-linkage clustering, for signatures and trajectories alike."""

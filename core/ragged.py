@@ -1,0 +1,43 @@
+"""Runs of unequal length, kept in one flat array with the offsets at which each starts."""
+
+from __future__ import annotations
+
+import numpy as np
+
+
+def offsets_of(counts: np.ndarray) -> np.ndarray:
+    """Where runs of these lengths start, and last their total: [2, 3] gives [0, 2, 5]."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def owners(offsets: np.ndarray) -> np.ndarray:
+    """The run of each element: [0, 2, 5] gives [0, 0, 1, 1, 1]."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Ranges end to end: starts [7, 1] and counts [2, 3] give [7, 8, 1, 2, 3]."""
+    offsets = offsets_of(counts)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], counts)
+
+
+def changes(*keys: np.ndarray) -> np.ndarray:
+    """True at the first element and wherever any of the keys differs from the one before."""
+    changed = np.zeros(len(keys[0]), bool)
+    changed[:1] = True
+    for key in keys:
+        changed[1:] |= key[1:] != key[:-1]
+    return changed
+
+
+def run_offsets(*keys: np.ndarray) -> np.ndarray:
+    """Offsets of the runs in which all keys stay the same."""
+    return np.append(np.flatnonzero(changes(*keys)), len(keys[0]))
+
+
+def batches(costs: np.ndarray, budget: float) -> list[slice]:
+    """Cut items into consecutive slices that each cost about `budget`."""
+    offsets = run_offsets((np.cumsum(costs) - costs) // budget).tolist()
+    return [slice(start, stop) for start, stop in zip(offsets, offsets[1:])]

@@ -1,0 +1,1 @@
+"""Life cycle: hands the provider, the dock and the menu to QGIS."""

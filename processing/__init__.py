@@ -1,0 +1,1 @@
+"""The Processing provider: algorithms, their parameters, and layers in and out."""

@@ -1,0 +1,94 @@
+"""The base of every algorithm."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, ClassVar
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ..core.errors import MovesigError
+from ..core.language import tr
+from .parameters.base import Declared
+from .resources import icon
+from .run import Run
+
+
+class Toolbox(Enum):
+    """The provider's groups; the values are their titles."""
+
+    INTERACTIONS = tr("Relative movement")
+    SIMILARITY = tr("Similarity in context")
+    SETUP = tr("Set-up")
+
+
+class MovementAlgorithm(QgsProcessingAlgorithm):
+    """Subclass this directly, in `algorithms/`, and the provider offers it."""
+
+    ID: ClassVar[str]
+    TITLE: ClassVar[str]
+    GROUP: ClassVar[Toolbox]
+    SUMMARY: ClassVar[str]
+    """One sentence, for tooltips."""
+    HELP: ClassVar[str]
+    """Plain paragraphs with blank lines between them."""
+    NEEDS: ClassVar[Sequence[str]] = ()
+    """Modules of the packages in requirements.txt that `compute` imports."""
+    PARAMETERS: ClassVar[Sequence[Declared]]
+
+    def compute(self, run: Run) -> None:
+        """Read, call the core, write."""
+        raise NotImplementedError
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> dict[str, Any]:
+        run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
+        try:
+            with run.rollback:
+                for parameter in self.PARAMETERS:
+                    parameter.check(run)
+                self.compute(run)
+                run.progress(1)
+                run.rollback.pop_all()
+        except MovesigError as error:
+            raise QgsProcessingException(str(error)) from None
+        return run.results
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for parameter in self.PARAMETERS:
+            parameter.declare(self)
+
+    def createInstance(self) -> MovementAlgorithm:
+        return type(self)()
+
+    def name(self) -> str:
+        return self.ID
+
+    def displayName(self) -> str:
+        return self.TITLE
+
+    def groupId(self) -> str:
+        return self.GROUP.name.lower()
+
+    def group(self) -> str:
+        return self.GROUP.value
+
+    def icon(self) -> QIcon:
+        return icon(self.ID)
+
+    def shortDescription(self) -> str:
+        return self.SUMMARY
+
+    def shortHelpString(self) -> str:
+        return self.HELP

@@ -1,0 +1,1 @@
+"""One module per algorithm. Each reads, calls the core and writes."""

@@ -1,0 +1,45 @@
+"""The colours that maps, reports and the dock share.
+
+They come from the colour-blind-safe sets of Okabe and Ito and of Paul Tol, picked to show on
+light and dark backgrounds.
+"""
+
+from __future__ import annotations
+
+OUTLIER = "#999999"
+SERIES = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#D55E00",
+    "#56B4E9",
+    "#999933",
+    "#AA4499",
+    "#DDCC77",
+    "#882255",
+)
+RAMP = ("#F7FBF2", "#C7E9B4", "#7FCDBB", "#41B6C4", "#1D91C0", "#225EA8", "#253494")
+"""From nothing to most, for signatures and matrices."""
+INFEASIBLE = "#2B2B30"
+
+_RELATIONS = {
+    "- -": "#0072B2",
+    "- 0": "#56B4E9",
+    "0 -": "#44AA99",
+    "0 0": "#999999",
+    "- +": "#117733",
+    "+ -": "#AA4499",
+    "+ 0": "#E69F00",
+    "0 +": "#DDCC77",
+    "+ +": "#D55E00",
+}
+
+
+def cluster_colour(cluster: int) -> str:
+    return SERIES[(cluster - 1) % len(SERIES)] if cluster else OUTLIER
+
+
+def relation_colour(relation: str) -> str:
+    """Cool for closing in, warm for parting. QTC_C takes the colour of its first two symbols."""
+    return _RELATIONS[relation[1:4]]

@@ -1,0 +1,1 @@
+"""Parameters, and groups of them, that declare themselves and read back as typed values."""

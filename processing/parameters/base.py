@@ -1,0 +1,75 @@
+"""What an algorithm lists in `PARAMETERS`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterDefinition,
+)
+
+from ..run import Run
+
+
+class Declared:
+    """A parameter, an output, or a group of them."""
+
+    def declare(self, algorithm: QgsProcessingAlgorithm) -> None:
+        raise NotImplementedError
+
+    def check(self, run: Run) -> None:
+        """Refuse, before any work, a value that cannot be used."""
+
+
+class Parameter(Declared):
+    def __init__(self, name: str, label: str, *, help: str, advanced: bool = False) -> None:
+        self.name = name
+        self.label = label
+        self.help = help
+        self.advanced = advanced
+
+    def definition(self) -> QgsProcessingParameterDefinition:
+        raise NotImplementedError
+
+    def declare(self, algorithm: QgsProcessingAlgorithm) -> None:
+        definition = self.definition()
+        definition.setHelp(self.help)
+        if self.advanced:
+            definition.setFlags(
+                definition.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced
+            )
+        algorithm.addParameter(definition)
+
+    def is_set(self, run: Run) -> bool:
+        """Whether the user gave a value. Qt 5's NULL equals None without being it."""
+        return run.parameters.get(self.name) not in (None, "")
+
+
+class Group(Declared):
+    """Parameters that recur together. A subclass reads them back as one value."""
+
+    MEMBERS: Sequence[Declared]
+
+    def declare(self, algorithm: QgsProcessingAlgorithm) -> None:
+        for member in self.MEMBERS:
+            member.declare(algorithm)
+
+    def check(self, run: Run) -> None:
+        for member in self.MEMBERS:
+            member.check(run)
+
+
+class Total(Declared):
+    """A numeric output, for models and scripts."""
+
+    def __init__(self, name: str, label: str) -> None:
+        self.name = name
+        self.label = label
+
+    def declare(self, algorithm: QgsProcessingAlgorithm) -> None:
+        algorithm.addOutput(QgsProcessingOutputNumber(self.name, self.label))
+
+    def write(self, run: Run, value: float) -> None:
+        run.results[self.name] = int(value) if float(value).is_integer() else float(value)

@@ -1,0 +1,176 @@
+"""Parameters that hold one plain value."""
+
+from __future__ import annotations
+
+import math
+from enum import Enum
+from typing import Any, Generic, TypeVar
+
+from qgis.core import (
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterField,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterString,
+)
+
+from ...core.errors import InputError
+from ...core.language import tr
+from ..run import Run
+from .base import Parameter
+
+Option = TypeVar("Option", bound=Enum)
+
+
+class Number(Parameter):
+    """A finite number. Without a default it is optional: ask `is_set` before reading it.
+
+    `read` checks the range, as QGIS's own check does not say what the range is.
+    """
+
+    TYPE = QgsProcessingParameterNumber.Type.Double
+
+    def __init__(
+        self,
+        name: str,
+        label: str,
+        default: float | None,
+        *,
+        minimum: float = 0,
+        maximum: float = 1e12,
+        **common: Any,
+    ) -> None:
+        super().__init__(name, label, **common)
+        self.default = default
+        self.minimum = minimum
+        self.maximum = maximum
+
+    def definition(self) -> QgsProcessingParameterNumber:
+        return QgsProcessingParameterNumber(
+            self.name, self.label, self.TYPE, self.default, optional=self.default is None
+        )
+
+    def check(self, run: Run) -> None:
+        if self.is_set(run):
+            self.read(run)
+
+    def read(self, run: Run) -> float:
+        value = run.algorithm.parameterAsDouble(run.parameters, self.name, run.context)
+        if not (math.isfinite(value) and self.minimum <= value <= self.maximum):
+            raise InputError(
+                "{name} must be a number from {minimum:g} to {maximum:g}, not {value:g}.",
+                name=self.name,
+                minimum=self.minimum,
+                maximum=self.maximum,
+                value=value,
+            )
+        return value
+
+
+class Count(Number):
+    TYPE = QgsProcessingParameterNumber.Type.Integer
+
+    def read(self, run: Run) -> int:
+        value = super().read(run)
+        if not value.is_integer():
+            raise InputError(
+                "{name} must be a whole number, not {value:g}.", name=self.name, value=value
+            )
+        return int(value)
+
+
+class Choice(Parameter, Generic[Option]):
+    """A member of a core enum, passed by its value."""
+
+    def __init__(self, name: str, label: str, default: Option, **common: Any) -> None:
+        super().__init__(name, label, **common)
+        self.default = default
+
+    def definition(self) -> QgsProcessingParameterEnum:
+        options = [option.value for option in type(self.default)]
+        return QgsProcessingParameterEnum(
+            self.name, self.label, options, defaultValue=self.default.value, usesStaticStrings=True
+        )
+
+    def read(self, run: Run) -> Option:
+        value = run.algorithm.parameterAsEnumString(run.parameters, self.name, run.context)
+        return type(self.default)(value)
+
+
+class Flag(Parameter):
+    """A check box that starts unticked."""
+
+    def definition(self) -> QgsProcessingParameterBoolean:
+        return QgsProcessingParameterBoolean(self.name, self.label, False)
+
+    def read(self, run: Run) -> bool:
+        return run.algorithm.parameterAsBoolean(run.parameters, self.name, run.context)
+
+
+class Text(Parameter):
+    """A line of text; empty when not given."""
+
+    def __init__(self, name: str, label: str, default: str | None = None, **common: Any) -> None:
+        super().__init__(name, label, **common)
+        self.default = default
+
+    def definition(self) -> QgsProcessingParameterString:
+        return QgsProcessingParameterString(
+            self.name, self.label, self.default, optional=self.default is None
+        )
+
+    def read(self, run: Run) -> str:
+        return run.algorithm.parameterAsString(run.parameters, self.name, run.context).strip()
+
+
+class FieldName(Parameter):
+    """The name of a field of `INPUT`; empty when not given."""
+
+    def __init__(self, name: str, label: str, *, optional: bool = True, **common: Any) -> None:
+        super().__init__(name, label, **common)
+        self.optional = optional
+
+    def definition(self) -> QgsProcessingParameterField:
+        return QgsProcessingParameterField(
+            self.name, self.label, parentLayerParameterName="INPUT", optional=self.optional
+        )
+
+    def read(self, run: Run) -> str:
+        return run.algorithm.parameterAsString(run.parameters, self.name, run.context)
+
+
+class FieldNames(Parameter):
+    """Any number of fields of `INPUT`."""
+
+    def definition(self) -> QgsProcessingParameterField:
+        return QgsProcessingParameterField(
+            self.name,
+            self.label,
+            parentLayerParameterName="INPUT",
+            allowMultiple=True,
+            optional=True,
+        )
+
+    def read(self, run: Run) -> list[str]:
+        names = run.algorithm.parameterAsFields(run.parameters, self.name, run.context)
+        return [name for name in names if name]
+
+
+SEED = Count(
+    "SEED",
+    tr("Random seed"),
+    0,
+    maximum=2**31 - 1,
+    advanced=True,
+    help=tr("The same seed gives the same samples, and so the same result."),
+)
+CLUSTERS = Count(
+    "CLUSTERS",
+    tr("Number of clusters (0 = automatic)"),
+    0,
+    maximum=50,
+    help=tr(
+        "Branches with under 2% of the items, or a single one, are outliers: they form cluster 0 "
+        "and do not count. 0 picks the clearest cut into 2 to 10 clusters."
+    ),
+)

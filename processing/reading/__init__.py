@@ -1,0 +1,1 @@
+"""From point layers to tracks."""

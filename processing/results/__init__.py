@@ -1,0 +1,1 @@
+"""What result layers store, so that the dock can show them anywhere."""

@@ -1,0 +1,69 @@
+"""The text field that says what a result layer is and how it was made."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+from enum import Enum
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsExpression, QgsFeatureRequest, QgsVectorLayer
+
+from ...core.errors import InputError
+from ..writing.table import Column, texts
+
+HEADER_FIELD = "movesig"
+FORMAT_VERSION = 1
+
+
+class Kind(str, Enum):
+    EPISODES = "episodes"
+    ENCOUNTERS = "encounters"
+    MATCHES = "matches"
+    SIGNATURES = "signatures"
+    HYPER_SIGNATURES = "hyper-signatures"
+    TRAJECTORIES = "trajectories"
+    NEIGHBOURS = "neighbours"
+
+
+@dataclass(frozen=True)
+class Header:
+    kind: Kind
+    source: dict[str, Any]
+    """The input layer's id, name and fields. Never its address, which may hold a password."""
+    settings: dict[str, Any]
+    """What shaped the result, with automatic values resolved."""
+
+    def column(self, carriers: np.ndarray) -> Column:
+        """The header on the rows where `carriers` is true.
+
+        Repeating it lets it outlive filters and deletions.
+        """
+        stored = {"format": FORMAT_VERSION, **asdict(self)}
+        values = np.full(len(carriers), None)
+        values[carriers] = json.dumps(stored, separators=(",", ":"), ensure_ascii=False)
+        return texts(HEADER_FIELD, values)
+
+    @classmethod
+    def parse(cls, text: str) -> Header:
+        try:
+            stored = json.loads(text)
+            if stored["format"] > FORMAT_VERSION:
+                raise InputError("A newer Movement Signatures made this layer. Update the plugin.")
+            return cls(Kind(stored["kind"]), dict(stored["source"]), dict(stored["settings"]))
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(
+                "The field {field} of this layer is damaged. Run the algorithm again.",
+                field=HEADER_FIELD,
+            ) from None
+
+
+def read_header(layer: QgsVectorLayer) -> Header | None:
+    """None if the layer is not a result of this plugin, or no row with a header is left."""
+    if layer.fields().lookupField(HEADER_FIELD) < 0:
+        return None
+    carriers = QgsExpression(f"{QgsExpression.quotedColumnRef(HEADER_FIELD)} <> ''")
+    for feature in layer.getFeatures(QgsFeatureRequest(carriers).setLimit(1)):
+        return Header.parse(feature[HEADER_FIELD])
+    return None

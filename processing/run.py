@@ -1,0 +1,51 @@
+"""One execution of an algorithm."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
+
+from ..core.errors import Cancelled
+from ..core.language import tr
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that an execution knows, so that algorithms and parameters keep no state."""
+
+    algorithm: QgsProcessingAlgorithm
+    parameters: dict[str, Any]
+    context: QgsProcessingContext
+    feedback: QgsProcessingFeedback
+    results: dict[str, Any] = field(default_factory=dict)
+    """Outputs by name; whatever writes one adds it."""
+    rollback: ExitStack = field(default_factory=ExitStack)
+    """Callbacks that remove the outputs if the run fails or is cancelled."""
+    start_percent: float = 0
+    end_percent: float = 100
+
+    def stage(self, start_percent: float, end_percent: float) -> Run:
+        """This run, with `progress` covering only a part of its stretch of the progress bar."""
+        return replace(
+            self,
+            start_percent=self._percent(start_percent / 100),
+            end_percent=self._percent(end_percent / 100),
+        )
+
+    def progress(self, fraction: float) -> None:
+        """The core's `Progress` callback."""
+        if self.feedback.isCanceled():
+            raise Cancelled("Cancelled. No output was kept.")
+        self.feedback.setProgress(self._percent(fraction))
+
+    def log(self, template: str, /, **values: object) -> None:
+        self.feedback.pushInfo(tr(template, **values))
+
+    def warn(self, template: str, /, **values: object) -> None:
+        self.feedback.pushWarning(tr(template, **values))
+
+    def _percent(self, fraction: float) -> float:
+        return self.start_percent + fraction * (self.end_percent - self.start_percent)
