@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterRasterDestination,
     QgsWkbTypes,
 )
 
@@ -96,6 +97,20 @@ class FileOutput(Output):
     def write(self, run: Run, text: str) -> None:
         with self.writing(run) as path:
             path.write_text(text, encoding="utf-8")
+
+
+class RasterOutput(Output):
+    """A GeoTIFF."""
+
+    def definition(self) -> QgsProcessingParameterRasterDestination:
+        return QgsProcessingParameterRasterDestination(self.name, self.label, **self.options)
+
+    @contextmanager
+    def writing(self, run: Run) -> Iterator[Path]:
+        """The path to write to."""
+        path = Path(run.algorithm.parameterAsOutputLayer(run.parameters, self.name, run.context))
+        yield path
+        run.results[self.name] = str(path)
 
 
 def _features(table: Table, rows: slice, fields: QgsFields) -> list[QgsFeature]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsField
-from qgis.PyQt.QtCore import QMetaType, QVariant
+from qgis.PyQt.QtCore import QDateTime, QMetaType, Qt, QVariant
 
 _FIELD_TYPES = QMetaType.Type if Qgis.versionInt() >= 33800 else QVariant.Type
 LONG, DOUBLE = _FIELD_TYPES.LongLong, _FIELD_TYPES.Double
@@ -28,6 +28,11 @@ class Column:
     def python_values(self, rows: slice) -> list[Any]:
         """The values in the types that QGIS accepts; it refuses NumPy scalars."""
         values = self.values[rows]
+        if values.dtype.kind == "M":
+            milliseconds = (values.view(np.int64) + 500) // 1000
+            return [
+                QDateTime.fromMSecsSinceEpoch(ms, Qt.TimeSpec.UTC) for ms in milliseconds.tolist()
+            ]
         if values.dtype.kind == "f" and np.isnan(values).any():
             values = np.where(np.isnan(values), None, values)  # type: ignore[call-overload]
         return values.tolist()
