@@ -32,12 +32,24 @@ def changes(*keys: np.ndarray) -> np.ndarray:
     return changed
 
 
+def offsets_at(begins: np.ndarray) -> np.ndarray:
+    """Offsets of the runs that begin wherever `begins` is true."""
+    return np.append(np.flatnonzero(begins), len(begins))
+
+
 def run_offsets(*keys: np.ndarray) -> np.ndarray:
     """Offsets of the runs in which all keys stay the same."""
-    return np.append(np.flatnonzero(changes(*keys)), len(keys[0]))
+    return offsets_at(changes(*keys))
 
 
 def batches(costs: np.ndarray, budget: float) -> list[slice]:
     """Cut items into consecutive slices that each cost about `budget`."""
     offsets = run_offsets((np.cumsum(costs) - costs) // budget).tolist()
     return [slice(start, stop) for start, stop in zip(offsets, offsets[1:])]
+
+
+def first_minima(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The index of the first least value of each run. No run is empty."""
+    least = np.repeat(np.minimum.reduceat(values, offsets[:-1]), np.diff(offsets))
+    minima = np.flatnonzero(values == least)
+    return minima[np.searchsorted(minima, offsets[:-1])]

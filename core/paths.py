@@ -1,0 +1,83 @@
+"""Runs of timed fixes, and the positions between them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from . import ragged
+from .tracks import Tracks
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Path i has the fixes `offsets[i]:offsets[i + 1]` and is linear between them."""
+
+    owner: np.ndarray
+    """The object of each path, in rising order."""
+    offsets: np.ndarray
+    time_us: np.ndarray
+    points: np.ndarray
+    """(dimensions, fixes): a row per coordinate, which is the faster layout for NumPy."""
+
+    @classmethod
+    def on_ground(cls, tracks: Tracks) -> Paths:
+        """One path per object, gaps and all."""
+        return cls(np.arange(len(tracks)), tracks.offsets, tracks.time_us, tracks.ground.T)
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+    @cached_property
+    def start_us(self) -> np.ndarray:
+        return self.time_us[self.offsets[:-1]]
+
+    @cached_property
+    def end_us(self) -> np.ndarray:
+        return self.time_us[self.offsets[1:] - 1]
+
+    def fix_before(self, paths: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+        """Each path's last fix at or before the time, or else its first."""
+        fix, last = self.offsets[paths], self.offsets[paths + 1] - 1
+        for bit in reversed(range(int((last - fix).max(initial=0)).bit_length())):
+            later = np.minimum(fix + (1 << bit), last)
+            fix = np.where(self.time_us[later] <= time_us, later, fix)
+        return fix
+
+    def fix_after(self, paths: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+        """Each path's first fix at or after the time, or else its last."""
+        fix = self.fix_before(paths, time_us)
+        return np.minimum(fix + (self.time_us[fix] < time_us), self.offsets[paths + 1] - 1)
+
+    def after_fix(self, fixes: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+        """(dimensions, n) positions at times that lie from each fix up to the next."""
+        fix_us = self.time_us[fixes]
+        elapsed_us = time_us - fix_us
+        following = fixes + (elapsed_us > 0)
+        share = elapsed_us / np.maximum(self.time_us[following] - fix_us, 1)
+        positions = np.empty((len(self.points), len(fixes)))
+        for position, coordinate in zip(positions, self.points):
+            position[:] = coordinate[fixes]
+            position += share * (coordinate[following] - position)
+        return positions
+
+    def at(self, paths: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+        """(dimensions, n) positions at times that the paths cover."""
+        return self.after_fix(self.fix_before(paths, time_us), time_us)
+
+    def pieces(
+        self, paths: np.ndarray, start_us: np.ndarray, end_us: np.ndarray, most_points: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """(n, dimensions) points and offsets of each path between two times, thinned evenly."""
+        first, last = self.fix_before(paths, start_us), self.fix_after(paths, end_us)
+        counts = np.clip(last - first + 1, 2, most_points)
+        offsets = ragged.offsets_of(counts)
+        piece = ragged.owners(offsets)
+        place = np.arange(offsets[-1]) - offsets[piece]
+        fixes = first[piece] + place * (last - first)[piece] // (counts - 1)[piece]
+        points = self.points[:, fixes]
+        points[:, offsets[:-1]] = self.after_fix(first, start_us)
+        points[:, offsets[1:] - 1] = self.at(paths, end_us)
+        return points.T, offsets

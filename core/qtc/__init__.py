@@ -1,0 +1,1 @@
+"""The Qualitative Trajectory Calculus: how two objects move relative to each other."""

@@ -1,0 +1,121 @@
+"""Tracks made ready for labelling: cut at gaps, in the right frame, at the right times."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import ragged
+from ..language import tr
+from ..limits import refuse_over
+from ..paths import Paths
+from ..progress import Progress, portion, silent
+from ..space import Space
+from ..threads import map_blocks
+from ..tracks import SECOND_US, Tracks
+from .frames import in_moving_frame
+from .rule import PairRule
+
+MAX_GRID_SAMPLES = 50_000_000
+STILL_SHARE_OF_FAST = 0.02
+_BLOCK_FIXES = 250_000
+
+
+@dataclass(frozen=True)
+class Motion:
+    paths: Paths
+    """Gap-free. Some may be a single instant."""
+    vertical: Space
+    """The space that says which way is up; a moving frame is flat, also on the Earth."""
+    still_speed_m_s: float
+    rounding_m: float
+    """Lengths up to this are rounding error."""
+
+
+def prepare_motion(tracks: Tracks, rule: PairRule, progress: Progress = silent) -> Motion:
+    continues = tracks.continues(rule.max_gap_s)
+    offsets = np.append(0, np.flatnonzero(~continues) + 1)
+    owner = np.searchsorted(tracks.offsets, offsets[:-1], "right") - 1
+    paths = Paths(owner, offsets, tracks.time_us, _points(tracks, portion(progress, 0, 0.3)))
+
+    still_speed = rule.still_speed_m_s
+    if still_speed is None:
+        speeds = _step_speeds(paths, tracks.space, portion(progress, 0.3, 0.5))[continues[:-1]]
+        fast = np.percentile(speeds, 90, overwrite_input=True) if len(speeds) else 0
+        still_speed = STILL_SHARE_OF_FAST * float(fast)
+    largest = max(paths.points.max(), -paths.points.min())
+    rounding = 1e-6 if tracks.space is Space.EARTH else 1e-12 * float(largest)
+
+    if rule.reference or rule.facing:
+        paths = in_moving_frame(tracks, paths, rule, portion(progress, 0.5, 0.75))
+    if rule.step_s:
+        origin_us = scene_spans_us(tracks)[0][tracks.scene[paths.owner]]
+        paths = _on_grid(paths, origin_us, whole_us(rule.step_s), portion(progress, 0.75, 1))
+    return Motion(paths, Space.PLANE if rule.reference else tracks.space, still_speed, rounding)
+
+
+def whole_us(seconds: float) -> int:
+    """A positive duration in microseconds."""
+    return max(1, round(seconds * SECOND_US))
+
+
+def scene_spans_us(tracks: Tracks) -> tuple[np.ndarray, np.ndarray]:
+    """Each scene's first and last time."""
+    whole = Paths.on_ground(tracks)
+    first = np.full(len(tracks.scene_ids), whole.end_us.max())
+    last = np.full(len(tracks.scene_ids), whole.start_us.min())
+    np.minimum.at(first, tracks.scene, whole.start_us)
+    np.maximum.at(last, tracks.scene, whole.end_us)
+    return first, last
+
+
+def _blocks(count: int) -> list[slice]:
+    return [slice(at, min(at + _BLOCK_FIXES, count)) for at in range(0, count, _BLOCK_FIXES)]
+
+
+def _points(tracks: Tracks, progress: Progress) -> np.ndarray:
+    heights = tracks.heights
+    if heights is None:
+        return np.ascontiguousarray(tracks.ground.T)
+
+    def lift(fixes: slice) -> np.ndarray:
+        return np.ascontiguousarray(tracks.space.lift(tracks.ground[fixes], heights[fixes]).T)
+
+    return np.hstack(list(map_blocks(lift, _blocks(len(heights)), progress)))
+
+
+def _step_speeds(paths: Paths, space: Space, progress: Progress) -> np.ndarray:
+    """From each fix to the next in the array, whether or not that is on the same path."""
+
+    def speeds(steps: slice) -> np.ndarray:
+        fixes = slice(steps.start, steps.stop + 1)
+        lengths = space.ground_distance(np.linalg.norm(np.diff(paths.points[:, fixes]), axis=0))
+        return lengths * SECOND_US / np.maximum(np.diff(paths.time_us[fixes]), 1)
+
+    return np.concatenate(list(map_blocks(speeds, _blocks(len(paths.time_us) - 1), progress)))
+
+
+def _on_grid(paths: Paths, origin_us: np.ndarray, step_us: int, progress: Progress) -> Paths:
+    first = -((origin_us - paths.start_us) // step_us)
+    counts = (paths.end_us - origin_us) // step_us - first + 1
+    kept = np.flatnonzero(counts > 1)
+    refuse_over(
+        MAX_GRID_SAMPLES,
+        counts[kept].sum(dtype=float),
+        tr("resampled positions"),
+        tr("Raise STEP, or set it to 0 to label at the fixes."),
+    )
+    offsets = ragged.offsets_of(counts[kept])
+    time_us = np.empty(offsets[-1], np.int64)
+    points = np.empty((len(paths.points), offsets[-1]))
+
+    def resample(samples: slice) -> None:
+        sample = np.arange(samples.start, samples.stop)
+        run = np.searchsorted(offsets, sample, "right") - 1
+        path = kept[run]
+        time_us[samples] = origin_us[path] + (first[path] + sample - offsets[run]) * step_us
+        points[:, samples] = paths.at(path, time_us[samples])
+
+    list(map_blocks(resample, _blocks(offsets[-1]), progress))
+    return Paths(paths.owner[kept], offsets, time_us, points)

@@ -1,0 +1,95 @@
+"""Spans: two paths over a time that both cover, and the moments at which they are compared."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import ragged
+from ..paths import Paths
+
+
+class Moments(NamedTuple):
+    """The times at which either path of a span has a fix, span after span."""
+
+    offsets: np.ndarray
+    time_us: np.ndarray
+    k: np.ndarray
+    """(dimensions, moments) positions."""
+    l: np.ndarray
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Each starts and ends at a fix of one of its paths."""
+
+    k: np.ndarray
+    l: np.ndarray
+    start_us: np.ndarray
+    end_us: np.ndarray
+
+    @classmethod
+    def shared(cls, paths: Paths, k: np.ndarray, l: np.ndarray) -> Spans:
+        """All the time that each two paths share."""
+        start_us = np.maximum(paths.start_us[k], paths.start_us[l])
+        return cls(k, l, start_us, np.minimum(paths.end_us[k], paths.end_us[l]))
+
+    def __len__(self) -> int:
+        return len(self.k)
+
+    def __getitem__(self, which: np.ndarray | slice) -> Spans:
+        return Spans(self.k[which], self.l[which], self.start_us[which], self.end_us[which])
+
+    def fixes(self, paths: Paths, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For the paths `k` or `l`: the fix in force at the start, and how many are ever."""
+        first = paths.fix_before(side, self.start_us)
+        return first, paths.fix_before(side, self.end_us) - first + 1
+
+    def sizes(self, paths: Paths) -> np.ndarray:
+        """The fixes of the denser path: the steps, if synchronised, and at least half of them."""
+        return np.maximum(self.fixes(paths, self.k)[1], self.fixes(paths, self.l)[1])
+
+    def batches(self, sizes: np.ndarray, budget: int) -> list[slice]:
+        # `moments` lays spans end to end on one clock, which must not overflow.
+        return ragged.batches(sizes + (self.end_us - self.start_us) / 2**61 * budget, budget)
+
+    def split(self, paths: Paths, most_fixes: int) -> tuple[np.ndarray, Spans, np.ndarray]:
+        """Pieces of about `most_fixes` or fewer: the span of each, the pieces, their sizes."""
+        (k_first, k_count), (l_first, l_count) = (self.fixes(paths, s) for s in (self.k, self.l))
+        first, count = np.where(k_count > l_count, k_first, l_first), np.maximum(k_count, l_count)
+        parts = count // most_fixes + 1
+        span = np.repeat(np.arange(len(self)), parts)
+        part = ragged.ranges(np.zeros_like(parts), parts)
+        sizes = (count // parts)[span]
+        start_us = np.maximum(paths.time_us[first[span] + part * sizes], self.start_us[span])
+        end_us = np.where(part == parts[span] - 1, self.end_us[span], np.roll(start_us, -1))
+        return span, Spans(self.k[span], self.l[span], start_us, end_us), sizes
+
+    def moments(self, paths: Paths) -> Moments:
+        (k_first, k_count), (l_first, l_count) = (self.fixes(paths, s) for s in (self.k, self.l))
+        k_fixes, l_fixes = ragged.ranges(k_first, k_count), ragged.ranges(l_first, l_count)
+        k_us, l_us = paths.time_us[k_fixes], paths.time_us[l_fixes]
+        if np.array_equal(k_count, l_count) and np.array_equal(k_us, l_us):
+            k, l = paths.points.take(k_fixes, axis=1), paths.points.take(l_fixes, axis=1)
+            return Moments(ragged.offsets_of(k_count), k_us, k, l)
+
+        k_us[ragged.offsets_of(k_count)[:-1]] = self.start_us
+        l_us[ragged.offsets_of(l_count)[:-1]] = self.start_us
+        # On a clock that runs on through all spans, one sort merges the fixes of every pair.
+        clock_starts = ragged.offsets_of(self.end_us - self.start_us + 1)
+        shift = clock_starts[:-1] - self.start_us
+        clock = np.append(k_us + np.repeat(shift, k_count), l_us + np.repeat(shift, l_count))
+        order = np.argsort(clock, kind="stable")
+        clock = clock[order]
+        distinct = ragged.run_offsets(clock)[1:] - 1
+        k_seen = np.cumsum(order < len(k_fixes))[distinct]
+        k_index, l_index = k_seen - 1, distinct - k_seen
+        time_us = np.maximum(k_us[k_index], l_us[l_index])
+        return Moments(
+            np.searchsorted(clock[distinct], clock_starts),
+            time_us,
+            paths.after_fix(k_fixes[k_index], time_us),
+            paths.after_fix(l_fixes[l_index], time_us),
+        )
