@@ -22,6 +22,8 @@ SERIES = (
 RAMP = ("#F7FBF2", "#C7E9B4", "#7FCDBB", "#41B6C4", "#1D91C0", "#225EA8", "#253494")
 """From nothing to most, for signatures and matrices."""
 INFEASIBLE = "#2B2B30"
+ROLES = ("#D55E00", "#0072B2")
+"""Of k and of l."""
 
 _RELATIONS = {
     "- -": "#0072B2",

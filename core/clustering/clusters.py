@@ -16,6 +16,7 @@ from .linkage import average_linkage
 EXACT_ITEMS = 20_000
 PROBES = 2_000
 _BLOCK_DISTANCES = 2_000_000
+_TILE_SIDE = 512
 
 Distances = Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]
 """Given column items, a thread-safe function from row items to their block of distances."""
@@ -63,7 +64,7 @@ def cluster(
     sample = np.argsort(kinds, kind="stable")[tree_sample(items, seed)]
     offsets = ragged.run_offsets(kinds[sample])
     distinct, copies = sample[offsets[:-1]], np.diff(offsets)
-    matrix = _matrix(distances, distinct, portion(progress, 0, 0.3))
+    matrix = distance_matrix(distances, distinct, portion(progress, 0, 0.3))
     probes = _sample(len(sample), PROBES, seed)
     probe_distances = matrix[ragged.owners(offsets)[probes]]
     order, distinct_joins = average_linkage(matrix, copies, portion(progress, 0.3, 0.6))
@@ -105,21 +106,20 @@ def _sample(count: int, most: int, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
 
 
-def _row_blocks(rows: int, columns: int) -> list[slice]:
-    return ragged.batches(np.full(rows, columns), _BLOCK_DISTANCES)
-
-
-def _matrix(distances: Distances, items: np.ndarray, progress: Progress) -> np.ndarray:
+def distance_matrix(distances: Distances, items: np.ndarray, progress: Progress) -> np.ndarray:
+    """Square, in single precision, and symmetric to the last bit, which linkage relies on."""
     matrix = np.empty((len(items), len(items)), np.float32)
-    to_items = distances(items)
-    blocks = _row_blocks(*matrix.shape)
-    for rows, block in zip(
-        blocks, map_blocks(lambda rows: to_items(items[rows]), blocks, progress)
-    ):
-        matrix[rows] = block
-        # The chain of nearest neighbours only ends if the matrix is symmetric to the last bit.
-        matrix[rows, : rows.start] = matrix[: rows.start, rows].T
-        matrix[rows, rows] = np.minimum(matrix[rows, rows], matrix[rows, rows].T)
+    tiles = ragged.batches(np.ones(len(items)), _TILE_SIDE)
+
+    def fill(last: int) -> None:
+        columns = tiles[last]
+        to_columns = distances(items[columns])
+        for rows in tiles[: last + 1]:
+            block = to_columns(items[rows]).astype(np.float32)
+            matrix[rows, columns] = np.minimum(block, block.T) if rows is columns else block
+            matrix[columns, rows] = matrix[rows, columns].T
+
+    list(map_blocks(fill, range(len(tiles)), progress))
     np.fill_diagonal(matrix, 0)
     return matrix
 
@@ -141,7 +141,8 @@ def _nearest_leaves(
         nearest = np.add.reduceat(block * weights, branch_starts, axis=1).argmin(axis=1)
         return kind_offsets[np.where(branch == nearest[:, None], block, np.inf).argmin(axis=1)]
 
-    return np.concatenate(list(map_blocks(assign, _row_blocks(len(items), len(copies)), progress)))
+    blocks = ragged.batches(np.full(len(items), len(copies)), _BLOCK_DISTANCES)
+    return np.concatenate(list(map_blocks(assign, blocks, progress)))
 
 
 def _typical_leaves(

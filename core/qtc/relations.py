@@ -71,6 +71,11 @@ def labels(calculus: Calculus) -> np.ndarray:
     return np.array(written, object)
 
 
+def time_fields(calculus: Calculus) -> list[str]:
+    """For each relation, a name for the time spent in it: `(- 0)` has `time_mz`."""
+    return [f"time_{''.join(letters)}" for letters in product("mzp", repeat=calculus.width)]
+
+
 def meanings(calculus: Calculus) -> np.ndarray:
     """Each relation in words."""
     words = [

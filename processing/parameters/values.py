@@ -23,7 +23,7 @@ Option = TypeVar("Option", bound=Enum)
 
 
 class Number(Parameter):
-    """A finite number. Without a default it is optional: ask `is_set` before reading it.
+    """A finite number. Without a default it is optional.
 
     `read` checks the range, as QGIS's own check does not say what the range is.
     """
@@ -51,8 +51,10 @@ class Number(Parameter):
         )
 
     def check(self, run: Run) -> None:
-        if self.is_set(run):
-            self.read(run)
+        self.read_if_set(run)
+
+    def read_if_set(self, run: Run) -> float | None:
+        return self.read(run) if self.is_set(run) else None
 
     def read(self, run: Run) -> float:
         value = run.algorithm.parameterAsDouble(run.parameters, self.name, run.context)

@@ -53,10 +53,13 @@ class Header:
                 raise InputError("A newer Movement Signatures made this layer. Update the plugin.")
             return cls(Kind(stored["kind"]), dict(stored["source"]), dict(stored["settings"]))
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise InputError(
-                "The field {field} of this layer is damaged. Run the algorithm again.",
-                field=HEADER_FIELD,
-            ) from None
+            raise damaged() from None
+
+
+def damaged(field: str = HEADER_FIELD) -> InputError:
+    return InputError(
+        "The field {field} of this layer is damaged. Run the algorithm again.", field=field
+    )
 
 
 def read_header(layer: QgsVectorLayer) -> Header | None:

@@ -1,0 +1,135 @@
+"""Finds where a pattern occurs in encounters."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import ragged
+from ..language import tr
+from ..limits import refuse_over
+from ..progress import Progress, silent
+from ..tracks import SECOND_US
+from .encounters import Encounters
+from .pairing import Pairing
+from .patterns import Pattern
+
+MAX_MATCHES = 2_000_000
+BETWEEN_IN_INTERVALS = 20
+LASTING_IN_INTERVALS = 5
+
+
+@dataclass(frozen=True)
+class Timing:
+    """None stands for a multiple of the typical time between fixes."""
+
+    max_between_s: float | None = None
+    """How long the episodes that `...` skips may last together."""
+    min_lasting_s: float | None = None
+    """How long an episode marked `!` must last."""
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Each runs from the start of its first episode to the end of its last."""
+
+    k: np.ndarray
+    """The objects in the pattern's roles."""
+    l: np.ndarray
+    start_us: np.ndarray
+    end_us: np.ndarray
+    closest_m: np.ndarray
+    closest_us: np.ndarray
+    encounters: int
+    """How many were searched."""
+    timing: Timing
+    """With both values resolved."""
+
+    def __len__(self) -> int:
+        return len(self.k)
+
+
+def find_matches(
+    pairing: Pairing, pattern: Pattern, timing: Timing | None = None, progress: Progress = silent
+) -> Matches:
+    """Search in both role orders, in the pattern's own calculus.
+
+    Matches are as short as they can be, and two share at most one episode.
+    """
+    timing = timing or Timing()
+    interval_s = pairing.rule.step_s or np.median(pairing.tracks.median_interval_us) / SECOND_US
+    between_s, lasting_s = (
+        float(intervals * interval_s if given is None else given)
+        for given, intervals in (
+            (timing.max_between_s, BETWEEN_IN_INTERVALS),
+            (timing.min_lasting_s, LASTING_IN_INTERVALS),
+        )
+    )
+
+    def digest(encounters: Encounters) -> tuple[int, list[np.ndarray]]:
+        first, last, swapped = _events(
+            encounters, pattern, round(between_s * SECOND_US), round(lasting_s * SECOND_US)
+        )
+        encounter = np.searchsorted(encounters.offsets, first, "right") - 1
+        k, l = encounters.k[encounter], encounters.l[encounter]
+        episodes = encounters.episodes[ragged.ranges(first, last - first + 1)]
+        whole = episodes.merged(ragged.offsets_of(last - first + 1))
+        roles = [np.where(swapped, l, k), np.where(swapped, k, l)]
+        times = [whole.start_us, whole.end_us, whole.closest_m, whole.closest_us]
+        return len(encounters), roles + times
+
+    batches, searched, found = [], 0, 0
+    pairing = replace(pairing, rule=replace(pairing.rule, calculus=pattern.calculus))
+    for encounters, columns in pairing.digests(digest, progress):
+        batches.append(columns)
+        searched, found = searched + encounters, found + len(columns[0])
+        remedy = tr("Set or lower MAX_DISTANCE, or search for a longer PATTERN.")
+        refuse_over(MAX_MATCHES, found, tr("matches or more"), remedy)
+    k, l, start_us, end_us, closest_m, closest_us = map(np.concatenate, zip(*batches))
+    resolved = Timing(between_s, lasting_s)
+    return Matches(k, l, start_us, end_us, closest_m, closest_us, searched, resolved)
+
+
+def _events(
+    encounters: Encounters, pattern: Pattern, between_us: int, lasting_us: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The first and last episode of each match, and whether its roles are swapped."""
+    straight, mirrored = (
+        _occurrences(encounters, way, between_us, lasting_us)
+        for way in (pattern, pattern.mirrored())
+    )
+    first, last = np.hstack([straight, mirrored])
+    swapped = np.arange(len(first)) >= straight.shape[1]
+    # The one that ends first, and of those the shortest, rules out all that overlap it.
+    order = np.lexsort((swapped, -first, last))
+    kept, taken_first, taken_last = [], -1, -1
+    for index, begins, ends in zip(order.tolist(), first[order].tolist(), last[order].tolist()):
+        if begins >= taken_last and begins > taken_first and ends > taken_last:
+            kept.append(index)
+            taken_first, taken_last = begins, ends
+    return first[kept], last[kept], swapped[kept]
+
+
+def _occurrences(
+    encounters: Encounters, pattern: Pattern, between_us: int, lasting_us: int
+) -> np.ndarray:
+    """(2, n): each episode at which the pattern starts, and the earliest at which it then ends."""
+    episodes, encounter = encounters.episodes, ragged.owners(encounters.offsets)
+    lasting = episodes.end_us - episodes.start_us >= max(lasting_us, 1)
+    fitting = [
+        np.flatnonzero(element.accepts[episodes.relation] & (lasting | (not element.lasting)))
+        for element in pattern.elements
+    ]
+    first = last = fitting[-1]
+    for candidates, following in zip(fitting[-2::-1], pattern.elements[:0:-1]):
+        nearest = np.searchsorted(first, candidates, "right")
+        candidates, nearest = candidates[nearest < len(first)], nearest[nearest < len(first)]
+        successors = first[nearest]
+        if following.after_others:
+            linked = episodes.start_us[successors] - episodes.end_us[candidates] <= between_us
+        else:
+            linked = successors == candidates + 1
+        linked &= encounter[successors] == encounter[candidates]
+        first, last = candidates[linked], last[nearest[linked]]
+    return np.array([first, last])

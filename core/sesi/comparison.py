@@ -1,0 +1,155 @@
+"""Distances between signatures, and between hyper-signatures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Callable
+
+import numpy as np
+
+from .. import ragged
+from .cells import Cells
+from .products import Products
+from .rule import Metric, Roles
+from .scaling import scaled, shares
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+_ROUNDING = 1e-14
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Items, each with a signature for some of the same pairs.
+
+    A plain signature is an item with the one pair 0. The matrices have a row per item and a
+    column per combination of pair and cell that occurs.
+    """
+
+    cells: Cells
+    pair: np.ndarray
+    """Of each column."""
+    cell: np.ndarray
+    """Of each column."""
+    values: csr_matrix
+    shares: csr_matrix
+    vectors: csr_matrix
+    """Scaled for the metric."""
+    presence: csr_matrix
+    """(items, pairs): 1 where the item has a signature for the pair."""
+    mirror: np.ndarray | None
+    """Each column with k and l swapped; None where roles are ordered."""
+
+    def __len__(self) -> int:
+        return int(self.values.shape[0])
+
+    def distances(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from items to their block of distances, 0 to 1, to the items `columns`."""
+        squares, skew, shared = (part and part.against(columns) for part in self._products)
+
+        def block(rows: np.ndarray) -> np.ndarray:
+            distances = squares(rows)
+            if skew:
+                agreement = skew(rows)
+                distances -= np.abs(agreement, out=agreement)
+            if shared:
+                pairs = shared(rows)
+                distances = np.where(pairs, distances / np.maximum(pairs, 1), 1)
+            distances *= distances > _ROUNDING
+            return np.minimum(distances, 1, out=distances)
+
+        return block
+
+    def matrix(self) -> np.ndarray:
+        """All distances at once; for small jobs."""
+        items = np.arange(len(self))
+        return self.distances(items)(items)
+
+    def kinds(self) -> np.ndarray | None:
+        """Equal for signatures that are equal or mirrored, whatever the objects are called."""
+        if self.presence.shape[1] > 1:
+            return None
+        column, bits = self.values.indices, self.values.data.view(np.uint64)
+        ways = [column] if self.mirror is None else [column, self.mirror[column]]
+        hashes = [
+            _mix(_mix(self.cell[way].astype(np.uint64) + np.uint64(1)) ^ bits) for way in ways
+        ]
+        sums = [np.add.reduceat(hashed, self.values.indptr[:-1]) for hashed in hashes]
+        return np.unique(np.min(sums, axis=0), return_inverse=True)[1]
+
+    @cached_property
+    def _products(self) -> tuple[Products, Products | None, Products | None]:
+        """|a - b|² as one product: [|a|², 1, a] · [1, |b|², -2b], summed over shared pairs.
+
+        Mirroring keeps a vector's symmetric part and negates its skew part, so the nearer of b
+        and its mirror is the one whose skew part agrees with that of a.
+        """
+        from scipy import sparse
+
+        vectors, presence, skew = self.vectors, self.presence, None
+        place = ragged.owners(vectors.indptr), self.pair[vectors.indices]
+        norms = sparse.csr_matrix((vectors.data**2, place), presence.shape)
+        if self.mirror is not None:
+            column = np.arange(len(self.mirror))
+            lower, own = column[column < self.mirror], column[column == self.mirror]
+            first, second = vectors[:, lower], vectors[:, self.mirror[lower]]
+            vectors = sparse.hstack([(first + second) / np.sqrt(2), vectors[:, own]], "csr")
+            difference = first - second
+            skew = Products(difference, difference)
+        squares = Products(
+            sparse.hstack([norms, presence, vectors], "csr"),
+            sparse.hstack([presence, norms, -2 * vectors], "csr"),
+        )
+        return squares, skew, Products(presence, presence) if presence.shape[1] > 1 else None
+
+
+def compare(
+    cells: Cells,
+    values: csr_matrix,
+    metric: Metric = Metric.PROFILE,
+    roles: Roles = Roles.INTERCHANGEABLE,
+    item: np.ndarray | None = None,
+    pair: np.ndarray | None = None,
+) -> Comparison:
+    """Compare the signatures in the rows of `values`.
+
+    For hyper-signatures, give each row's `item` and `pair`, no two rows alike, with ordered roles.
+    """
+    from scipy import sparse
+
+    item = np.arange(values.shape[0]) if item is None else item
+    pair = np.zeros_like(item) if pair is None else pair
+    row = ragged.owners(values.indptr)
+    keys, mirror = pair[row] * len(cells) + values.indices, None
+    columns = np.unique(keys) if pair.any() else np.flatnonzero(np.bincount(keys))
+    if roles is Roles.INTERCHANGEABLE:
+        columns = np.union1d(columns, cells.mirror[columns])
+        mirror = np.searchsorted(columns, cells.mirror[columns])
+    column = np.searchsorted(columns, keys)
+    peers = column if mirror is None else np.minimum(column, mirror[column])
+
+    def by_item(data: np.ndarray) -> csr_matrix:
+        matrix = sparse.csr_matrix((data, (item[row], column)), (item.max() + 1, len(columns)))
+        matrix.eliminate_zeros()
+        return matrix
+
+    column_pair, column_cell = np.divmod(columns, len(cells))
+    return Comparison(
+        cells,
+        column_pair,
+        column_cell,
+        by_item(values.data),
+        by_item(shares(cells, values)),
+        by_item(scaled(cells, values, metric, peers)),
+        sparse.csr_matrix((np.ones(len(item)), (item, pair))),
+        mirror,
+    )
+
+
+def _mix(numbers: np.ndarray) -> np.ndarray:
+    """Scrambles 64-bit numbers, so that sums of them make a hash that ignores order."""
+    for multiplier in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
+        numbers = (numbers ^ (numbers >> np.uint64(32))) * np.uint64(multiplier)
+    return numbers ^ (numbers >> np.uint64(32))

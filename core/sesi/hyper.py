@@ -1,0 +1,99 @@
+"""Hyper-signatures: the signatures of all pairs of a group in one window or scene."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import ragged
+from ..errors import InputError
+from ..qtc.motion import scene_spans_us
+from ..tracks import Tracks
+from .comparison import Comparison, compare
+from .rule import Metric, Roles
+from .signatures import Signatures
+
+_CHECKED_ITEMS = 1_000
+
+
+@dataclass(frozen=True)
+class HyperSignatures:
+    """Sorted by scene and time. Windows without an encounter are left out."""
+
+    comparison: Comparison
+    pair_ids: list[tuple[object, object]]
+    """The ids of k and l for each pair of the comparison."""
+    scene: np.ndarray
+    start_us: np.ndarray
+    end_us: np.ndarray
+    signature_item: np.ndarray
+    """The hyper-signature that each signature is part of."""
+
+
+def group(tracks: Tracks, signatures: Signatures, metric: Metric = Metric.PAPER) -> HyperSignatures:
+    """Pairs match across scenes by their ids; a pair's encounters in a window are added up."""
+    from scipy import sparse
+
+    windows, k = signatures.windows, signatures.k
+    window = windows.number(k, signatures.start_us) if windows else np.zeros_like(k)
+    first, item = _distinct(tracks.scene[k], window)
+    names: dict[object, int] = {}
+    name = np.array([names.setdefault(value, len(names)) for value in tracks.ids])
+    first_of_pair, pair = _distinct(name[k], name[signatures.l])
+    first_of_row, row = _distinct(item, pair)
+    adding = sparse.csr_matrix((np.ones(len(row)), (row, np.arange(len(row)))))
+    comparison = compare(
+        signatures.cells,
+        adding @ signatures.values,
+        metric,
+        Roles.ORDERED,
+        item[first_of_row],
+        pair[first_of_row],
+    )
+    _require_shared_pairs(comparison)
+
+    scene = tracks.scene[k[first]]
+    start_us, end_us = (times[scene] for times in scene_spans_us(tracks))
+    if windows:
+        start_us = start_us + window[first] * windows.length_us
+        end_us = np.minimum(end_us, start_us + windows.length_us)
+    pair_ids = list(zip(tracks.ids[k[first_of_pair]], tracks.ids[signatures.l[first_of_pair]]))
+    return HyperSignatures(comparison, pair_ids, scene, start_us, end_us, item)
+
+
+def participants(
+    signatures: Signatures, hyper: HyperSignatures
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Offsets per hyper-signature, and each of its objects with its first and last time there."""
+    item, objects = np.tile(hyper.signature_item, 2), np.append(signatures.k, signatures.l)
+    order = np.lexsort((objects, item))
+    starts = ragged.run_offsets(item[order], objects[order])[:-1]
+    return (
+        ragged.run_offsets(item[order][starts]),
+        objects[order][starts],
+        np.minimum.reduceat(np.tile(signatures.start_us, 2)[order], starts),
+        np.maximum.reduceat(np.tile(signatures.end_us, 2)[order], starts),
+    )
+
+
+def _distinct(major: np.ndarray, minor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row with each distinct combination, in sorted order, and each row's combination."""
+    order = np.lexsort((minor, major))
+    begins = ragged.changes(major[order], minor[order])
+    combination = np.empty(len(order), np.int64)
+    combination[order] = np.cumsum(begins) - 1
+    return order[begins], combination
+
+
+def _require_shared_pairs(comparison: Comparison) -> None:
+    presence = comparison.presence[:: len(comparison) // _CHECKED_ITEMS + 1]
+    items = presence.shape[0]
+    sharing = (presence @ presence.T).nnz - items
+    if 2 * sharing < items * (items - 1):
+        raise InputError(
+            "Most windows or scenes share no pair of objects ({share:.0%} of them do), so their "
+            "hyper-SESIs cannot be compared. They need a lasting group with the same ids, such "
+            "as a team or a dancer's limbs. For passers-by, use sesicluster.",
+            share=sharing / (items * (items - 1)),
+        )

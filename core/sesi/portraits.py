@@ -1,0 +1,116 @@
+"""What a cluster of signatures looks like, and what sets it apart."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import ragged
+from ..clustering.clusters import Clustering
+from ..progress import Progress, silent
+from .comparison import Comparison
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+_TRAITS = 3
+
+
+@dataclass(frozen=True)
+class Trait:
+    column: int
+    """Of the comparison."""
+    members_with: float
+    """The fraction of the members that have the pattern."""
+    others_with: float
+    """The fraction of all others that do, in either roles if those are interchangeable."""
+    member_share: float
+    """The pattern's mean share of a member's signature, in which all lengths weigh alike."""
+    other_share: float
+
+
+@dataclass(frozen=True)
+class Portrait:
+    cluster: int
+    size: int
+    typical: int
+    mean: np.ndarray
+    """For each column of the comparison, with mirrored members turned to match the typical one."""
+    traits: list[Trait]
+    """The patterns whose share most exceeds that in the other signatures, strongest first."""
+
+
+def portray(
+    comparison: Comparison, clustering: Clustering, progress: Progress = silent
+) -> tuple[list[Portrait], np.ndarray]:
+    """A portrait of each cluster, and each item's most telling column, in its own roles.
+
+    That is the item's pattern that best sets its cluster apart; for an outlier, its largest share.
+    """
+    shares, mirror = comparison.shares, comparison.mirror
+    either = shares if mirror is None else shares.maximum(shares[:, mirror])
+    everywhere = _sums(either), either.getnnz(axis=0)
+    telling, portraits = _best_columns(shares, shares.data), []
+    for number, typical in enumerate(clustering.typical.tolist(), 1):
+        progress(number / clustering.count)
+        members = np.flatnonzero(clustering.labels == number)
+        others = max(len(comparison) - len(members), 1)
+        flipped = mirrored(comparison, members, typical)
+        aligned = _turned(shares[members], flipped, mirror)
+        outside = either[members]
+        share = _sums(aligned) / len(members), (everywhere[0] - _sums(outside)) / others
+        having = (
+            aligned.getnnz(axis=0) / len(members),
+            (everywhere[1] - outside.getnnz(axis=0)) / others,
+        )
+        lead = share[0] - share[1]
+
+        best = _best_columns(aligned, lead[aligned.indices])
+        telling[members] = best if mirror is None else np.where(flipped, mirror[best], best)
+        traits = [
+            Trait(column, *(figures[column] for figures in (*having, *share)))
+            for column in np.argsort(-lead, kind="stable")[:_TRAITS].tolist()
+            if lead[column] > 0
+        ]
+        mean = mean_signature(comparison, members, flipped)
+        portraits.append(Portrait(number, len(members), typical, mean, traits))
+    return portraits, telling
+
+
+def mirrored(comparison: Comparison, members: np.ndarray, anchor: int) -> np.ndarray:
+    """Which members fit the others better with k and l swapped. The anchor keeps its roles."""
+    if comparison.mirror is None:
+        return np.zeros(len(members), bool)
+    roots = comparison.shares[np.append(anchor, members)].sqrt()
+    skew = roots - roots[:, comparison.mirror]
+    # An anchor that is its own mirror cannot say which way round the others go.
+    signs = np.zeros(len(members) + 1)
+    signs[np.argmax(skew.getnnz(axis=1) > 0)] = 1
+    for _ in range(3):
+        signs = np.sign(skew @ (skew.T @ signs))
+    return signs[1:] * (signs[0] or 1) < 0
+
+
+def mean_signature(comparison: Comparison, members: np.ndarray, flipped: np.ndarray) -> np.ndarray:
+    """For each column, the mean over the members that have its pair."""
+    present = _sums(comparison.presence[members])[comparison.pair]
+    total = _sums(_turned(comparison.values[members], flipped, comparison.mirror))
+    return total / np.maximum(present, 1)
+
+
+def _sums(matrix: csr_matrix) -> np.ndarray:
+    return np.bincount(matrix.indices, matrix.data, matrix.shape[1])
+
+
+def _turned(matrix: csr_matrix, flipped: np.ndarray, mirror: np.ndarray | None) -> csr_matrix:
+    if mirror is None:
+        return matrix
+    turn = flipped[ragged.owners(matrix.indptr)]
+    columns = np.where(turn, mirror[matrix.indices], matrix.indices)
+    return type(matrix)((matrix.data, columns, matrix.indptr), matrix.shape)
+
+
+def _best_columns(matrix: csr_matrix, scores: np.ndarray) -> np.ndarray:
+    return matrix.indices[ragged.first_minima(-scores, matrix.indptr)]

@@ -1,0 +1,116 @@
+"""Counts the patterns in each encounter, or in its part within each window."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import ragged
+from ..errors import InputError
+from ..language import tr
+from ..limits import refuse_over
+from ..progress import Progress, silent
+from ..qtc.encounters import Encounters
+from ..qtc.pairing import Pairing
+from ..tracks import SECOND_US
+from .cells import Cells
+from .rule import Measure, SignatureRule
+from .windows import Windows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+MAX_SIGNATURES = 2_000_000
+MAX_FILLED_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Signatures:
+    """Sorted by scene, k, l and time."""
+
+    cells: Cells
+    values: csr_matrix
+    """(signatures, cells): counts, or seconds."""
+    k: np.ndarray
+    l: np.ndarray
+    start_us: np.ndarray
+    end_us: np.ndarray
+    windows: Windows | None
+
+    def __len__(self) -> int:
+        return len(self.k)
+
+
+def sign(
+    pairing: Pairing, rule: SignatureRule | None = None, progress: Progress = silent
+) -> Signatures:
+    """The signatures of all encounters."""
+    from scipy import sparse
+
+    rule = rule or SignatureRule()
+    cells = Cells(pairing.rule.calculus, rule.length)
+    windows = Windows.of(pairing.tracks, rule.window_s) if rule.window_s else None
+
+    def digest(parts: Encounters) -> tuple[csr_matrix, np.ndarray]:
+        if windows:
+            _refuse_too_many(windows.spanned(parts.k, parts.start_us, parts.end_us)[1].sum(), 0)
+            parts = windows.cut(parts)
+        whose = np.array([parts.k, parts.l, parts.start_us, parts.end_us])
+        return _count_patterns(parts, cells, rule.measure), whose
+
+    batches, signatures, filled = [], 0, 0
+    for values, whose in pairing.digests(digest, progress):
+        batches.append((values, whose))
+        signatures, filled = signatures + values.shape[0], filled + values.nnz
+        _refuse_too_many(signatures, filled)
+    if not signatures:
+        raise InputError(
+            "Every encounter lies in a last window under half of WINDOW, {window:g} s. Lower it.",
+            window=rule.window_s,
+        )
+    k, l, start_us, end_us = np.hstack([whose for _, whose in batches])
+    values = sparse.vstack([values for values, _ in batches], "csr")
+    return Signatures(cells, values, k, l, start_us, end_us, windows)
+
+
+def _refuse_too_many(signatures: int, filled: int) -> None:
+    remedy = tr("Raise WINDOW or MIN_DURATION, or set or lower MAX_DISTANCE.")
+    refuse_over(MAX_SIGNATURES, signatures, tr("signatures or more"), remedy)
+    remedy = tr("Lower LENGTH, or set or lower MAX_DISTANCE.")
+    refuse_over(MAX_FILLED_CELLS, filled, tr("filled signature cells or more"), remedy)
+
+
+def _count_patterns(parts: Encounters, cells: Cells, measure: Measure) -> csr_matrix:
+    from scipy import sparse
+
+    episodes, part = parts.episodes, ragged.owners(parts.offsets)
+    keys, amounts = [], []
+    codes = np.zeros(len(episodes) + 1, np.int64)
+    for later, first_cell in enumerate(cells.offsets[:-1]):
+        codes = codes[:-1] * cells.calculus.size + episodes.relation[later:]
+        firsts = slice(len(codes))
+        within = part[firsts] == part[later:]
+        keys.append((part[later:] * len(cells) + first_cell + codes)[within])
+        if measure is Measure.DURATION:
+            amounts.append((episodes.end_us[later:] - episodes.start_us[firsts])[within])
+    filled, sums = _sum_by_key(
+        np.concatenate(keys), np.concatenate(amounts) if amounts else None, len(parts) * len(cells)
+    )
+    rows, columns = np.divmod(filled, len(cells))
+    values = sums / (SECOND_US if measure is Measure.DURATION else 1)
+    row_offsets = np.searchsorted(rows, np.arange(len(parts) + 1))
+    return sparse.csr_matrix((values, columns, row_offsets), (len(parts), len(cells)))
+
+
+def _sum_by_key(
+    keys: np.ndarray, amounts: np.ndarray | None, possible: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The keys whose sum is not 0, in order, and the sums. Sorts only where keys are sparse."""
+    distinct = None
+    if possible > 16 * len(keys):
+        distinct, keys = np.unique(keys, return_inverse=True)
+    sums = np.bincount(keys, amounts)
+    filled = np.flatnonzero(sums)
+    return filled if distinct is None else distinct[filled], sums[filled]

@@ -1,0 +1,47 @@
+from __future__ import annotations
+
+from ...core.errors import InputError
+from ...core.language import tr
+from ...core.sesi.hyper import group
+from ...core.sesi.rule import Metric, Roles
+from ..algorithm import MovementAlgorithm, Toolbox
+from ..parameters.pairs import PAIRS
+from ..parameters.signatures import SignatureInput, SignatureOutputs
+from ..results.signatures import hyper_items
+from ..run import Run
+
+
+class HyperSesi(MovementAlgorithm):
+    ID = "hypersesi"
+    TITLE = tr("Cluster phases of a group (hyper-SESI)")
+    GROUP = Toolbox.INTERACTIONS
+    SUMMARY = tr("Finds the windows or scenes in which a whole group moves alike.")
+    HELP = tr(
+        "Gives each window of time, or each scene, a hyper-SESI: the sequence signatures of all "
+        "pairs in the group. Two are as far apart as their shared pairs are on average, and are "
+        "clustered by average linkage, as in Movement Pattern Analysis Based on Sequence "
+        "Signatures. Use it for the phases of a match or the figures of a dance.\n\n"
+        "It needs a window or a scene field, and a group whose ids stay the same throughout. "
+        "For a dancer, name the hip as the reference object and use heights.\n\n"
+        "Nothing is interpolated across a gap. Cluster 0 holds the outliers."
+    )
+    NEEDS = ("scipy", "shapely")
+
+    SIGNATURES = SignatureInput(Metric.PAPER)
+    OUTPUTS = SignatureOutputs(
+        tr("Hyper-signatures"),
+        help=tr("The group's paths in each window or scene, with its cluster."),
+    )
+    PARAMETERS = (PAIRS, SIGNATURES, OUTPUTS)
+
+    def compute(self, run: Run) -> None:
+        method = self.SIGNATURES.read(run, Roles.ORDERED)
+        if not (method.rule.window_s or PAIRS.SCENE_FIELD.read(run)):
+            raise InputError(
+                "Hyper-SESIs compare windows or scenes. Set WINDOW, in seconds, or SCENE_FIELD."
+            )
+        paired = PAIRS.read(run.stage(0, 25))
+        signatures = self.SIGNATURES.sign(run.stage(25, 55), paired, method)
+        hyper = group(paired.layer.tracks, signatures, method.metric)
+        items = hyper_items(paired, method, signatures, hyper)
+        self.OUTPUTS.cluster_and_write(run.stage(55, 100), items)

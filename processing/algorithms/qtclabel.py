@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from ...core.language import tr
+from ..algorithm import MovementAlgorithm, Toolbox
+from ..parameters.base import Total
+from ..parameters.pairs import PAIRS
+from ..results.episodes import encounter_tables, episode_tables
+from ..run import Run
+from ..writing.outputs import LINES, MULTI_LINES, LayerOutput
+
+
+class QtcLabel(MovementAlgorithm):
+    ID = "qtclabel"
+    TITLE = tr("Label relative movement (QTC)")
+    GROUP = Toolbox.INTERACTIONS
+    SUMMARY = tr("Says, for each pair of objects and each moment, who approaches and who leaves.")
+    HELP = tr(
+        "Labels each pair of objects, k and l, with the Qualitative Trajectory Calculus (Van de "
+        "Weghe 2004). The first symbol says whether k moves toward l (-), away (+) or neither "
+        "(0); the second says the same of l. So (- +) is k following l. QTC_C adds whether each "
+        "moves to the left (-) or right (+) of the line to the other.\n\n"
+        "A pair is compared whenever either has a fix, with positions linear in between and "
+        "never across a gap. Equal steps merge into an episode, and an unbroken run of episodes "
+        "is an encounter. Where a symbol jumps between - and +, an episode of no duration "
+        "passes through 0.\n\n"
+        "Distances are ground metres, or the layer's unit if it has no CRS; durations are "
+        "seconds. Repeated fixes are averaged, and rows without a place, id or time are skipped "
+        "and counted."
+    )
+    NEEDS = ("shapely",)
+
+    OUTPUT = LayerOutput(
+        "OUTPUT",
+        tr("Episodes"),
+        LINES,
+        help=tr("A line from k to l at the start of each episode, with its relation in words."),
+    )
+    ENCOUNTERS = LayerOutput(
+        "ENCOUNTERS",
+        tr("Encounters"),
+        MULTI_LINES,
+        help=tr(
+            "Both paths of each encounter, with its closest approach and the seconds spent in "
+            "each relation: time_mp is (- +), time_zz is (0 0)."
+        ),
+    )
+    EPISODE_COUNT = Total("EPISODE_COUNT", tr("Episodes"))
+    ENCOUNTER_COUNT = Total("ENCOUNTER_COUNT", tr("Encounters"))
+    PARAMETERS = (PAIRS, OUTPUT, ENCOUNTERS, EPISODE_COUNT, ENCOUNTER_COUNT)
+
+    def compute(self, run: Run) -> None:
+        paired = PAIRS.read(run.stage(0, 20))
+        encounters = paired.pairing.encounters(run.stage(20, 30).progress)
+        episodes = len(encounters.episodes)
+        run.log("Encounters: {count:,}. Episodes: {all:,}.", count=len(encounters), all=episodes)
+        self.EPISODE_COUNT.write(run, episodes)
+        self.ENCOUNTER_COUNT.write(run, len(encounters))
+        self.OUTPUT.write_parts(run.stage(30, 85), episode_tables(paired, encounters), episodes)
+        if self.ENCOUNTERS.is_set(run):
+            tables = encounter_tables(paired, encounters)
+            self.ENCOUNTERS.write_parts(run.stage(85, 100), tables, len(encounters))

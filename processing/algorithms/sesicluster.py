@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from ...core.language import tr
+from ...core.sesi.comparison import compare
+from ...core.sesi.rule import Metric, Roles
+from ..algorithm import MovementAlgorithm, Toolbox
+from ..parameters.pairs import PAIRS
+from ..parameters.signatures import SignatureInput, SignatureOutputs
+from ..parameters.values import Choice
+from ..results.signatures import plain_items
+from ..run import Run
+
+
+class SesiCluster(MovementAlgorithm):
+    ID = "sesicluster"
+    TITLE = tr("Cluster encounters by signature (SESI)")
+    GROUP = Toolbox.INTERACTIONS
+    SUMMARY = tr("Groups pairs of objects that move alike relative to each other.")
+    HELP = tr(
+        "Labels every pair of objects with the Qualitative Trajectory Calculus, counts the "
+        "patterns of consecutive relations in each encounter, and clusters these sequence "
+        "signatures by average linkage, as in Movement Pattern Analysis Based on Sequence "
+        "Signatures. Open the result in the Movement Signatures panel to explore it.\n\n"
+        "Set the greatest distance to the range at which objects react to each other. To find "
+        "who travels together, choose calculus C, patterns of 1 episode and the measure "
+        "duration.\n\n"
+        "No encounter spans a gap. Cluster 0 holds the outliers. Up to 20,000 signatures the "
+        "tree is exact; beyond that it is built on a sample. Distances are ground metres, or "
+        "the layer's unit if it has no CRS."
+    )
+    NEEDS = ("scipy", "shapely")
+
+    SIGNATURES = SignatureInput(Metric.PROFILE)
+    ROLES = Choice(
+        "ROLES",
+        tr("Roles of k and l"),
+        Roles.INTERCHANGEABLE,
+        advanced=True,
+        help=tr(
+            "interchangeable finds A overtaking B alike to B overtaking A, so that names do not "
+            "matter. ordered tells them apart, and always applies with a focus."
+        ),
+    )
+    OUTPUTS = SignatureOutputs(
+        tr("Signatures"),
+        help=tr("Both paths of each encounter, with its cluster and most telling pattern."),
+    )
+    PARAMETERS = (PAIRS, SIGNATURES, ROLES, OUTPUTS)
+
+    def compute(self, run: Run) -> None:
+        roles = Roles.ORDERED if PAIRS.FOCUS.read(run) else self.ROLES.read(run)
+        method = self.SIGNATURES.read(run, roles)
+        paired = PAIRS.read(run.stage(0, 25))
+        signatures = self.SIGNATURES.sign(run.stage(25, 55), paired, method)
+        comparison = compare(signatures.cells, signatures.values, method.metric, roles)
+        items = plain_items(paired, method, signatures, comparison)
+        self.OUTPUTS.cluster_and_write(run.stage(55, 100), items)

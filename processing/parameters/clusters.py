@@ -1,0 +1,43 @@
+"""Clustering as signatures and trajectories both offer it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...core.clustering.clusters import Clustering, Distances, cluster
+from ...core.language import tr
+from ..run import Run
+from .base import Group, Total
+from .values import CLUSTERS, SEED
+
+
+class ClusterInput(Group):
+    CLUSTER_COUNT = Total("CLUSTER_COUNT", tr("Clusters"))
+    OUTLIERS = Total("OUTLIERS", tr("Outliers"))
+    MEMBERS = (CLUSTERS, SEED, CLUSTER_COUNT, OUTLIERS)
+
+    def cluster(
+        self, run: Run, items: int, distances: Distances, kinds: np.ndarray | None = None
+    ) -> Clustering:
+        wanted = CLUSTERS.read(run)
+        clustering = cluster(items, distances, wanted, SEED.read(run), run.progress, kinds)
+        outliers = int((clustering.labels == 0).sum())
+        run.log(
+            "Items: {items:,}. Clusters: {count}. Outliers: {outliers:,}.",
+            items=items,
+            count=clustering.count,
+            outliers=outliers,
+        )
+        if wanted and wanted != clustering.count:
+            run.warn("No cut of the tree leaves {wanted} clusters.", wanted=wanted)
+        if not clustering.sampled.all():
+            run.log(
+                "The tree holds a sample of {count:,}; the rest joined the nearest branch.",
+                count=clustering.sampled.sum(),
+            )
+        self.CLUSTER_COUNT.write(run, clustering.count)
+        self.OUTLIERS.write(run, outliers)
+        return clustering
+
+
+CLUSTERING = ClusterInput()

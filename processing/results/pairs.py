@@ -1,0 +1,86 @@
+"""The fields and shapes that all results about pairs share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.paths import Paths
+from ...core.qtc.pairing import Pairing
+from ...core.qtc.relations import Calculus
+from ...core.qtc.rule import PairRule
+from ...core.tracks import SECOND_US
+from ..reading.track_layer import TrackLayer
+from ..writing.shapes import bundles, lines, simplified_lines
+from ..writing.table import Column, like, reals
+from .header import Header, Kind, damaged
+
+_MOST_VERTICES = 500
+_BATCH_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class PairedLayer:
+    layer: TrackLayer
+    pairing: Pairing
+
+    def header(self, kind: Kind, **settings: Any) -> Header:
+        return Header(kind, self.layer.source, {"pairs": asdict(self.pairing.rule), **settings})
+
+    def scene_column(self, scenes: np.ndarray) -> Column:
+        return like(self.layer.scene_field, "scene", self.layer.tracks.scene_ids[scenes])
+
+    def pair_columns(self, k: np.ndarray, l: np.ndarray) -> list[Column]:
+        tracks, id_field = self.layer.tracks, self.layer.id_field
+        return [
+            self.scene_column(tracks.scene[k]),
+            like(id_field, "id_k", tracks.ids[k]),
+            like(id_field, "id_l", tracks.ids[l]),
+        ]
+
+    def time_columns(self, start_us: np.ndarray, end_us: np.ndarray) -> list[Column]:
+        return [
+            self.layer.clock.column("t_start", start_us),
+            self.layer.clock.column("t_end", end_us),
+            reals("duration", (end_us - start_us) / SECOND_US),
+        ]
+
+    def links(self, k: np.ndarray, l: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+        """Lines from k to l at these times."""
+        objects = np.column_stack([k, l]).ravel()
+        ends = Paths.on_ground(self.layer.tracks).at(objects, np.repeat(time_us, 2))
+        return lines(self.layer, ends.T, np.arange(0, len(objects) + 1, 2))
+
+    def both_paths(
+        self, k: np.ndarray, l: np.ndarray, start_us: np.ndarray, end_us: np.ndarray
+    ) -> np.ndarray:
+        """Two-part lines: the path of k, then that of l."""
+        objects = np.column_stack([k, l]).ravel()
+        offsets = np.arange(0, len(objects) + 1, 2)
+        return self.paths(offsets, objects, np.repeat(start_us, 2), np.repeat(end_us, 2))
+
+    def paths(
+        self, offsets: np.ndarray, objects: np.ndarray, start_us: np.ndarray, end_us: np.ndarray
+    ) -> np.ndarray:
+        """For each run of objects, their simplified paths between two times."""
+        whole = Paths.on_ground(self.layer.tracks)
+        pieces = whole.pieces(objects, start_us, end_us, _MOST_VERTICES)
+        return bundles(simplified_lines(self.layer, *pieces), offsets)
+
+
+def row_batches(rows: int) -> Iterator[np.ndarray]:
+    """Row numbers, few enough at a time to keep shapes small and cancel prompt; at least once."""
+    for start in range(0, max(rows, 1), _BATCH_ROWS):
+        yield np.arange(start, min(start + _BATCH_ROWS, rows))
+
+
+def read_pair_rule(header: Header) -> PairRule:
+    """The rule that made a result, which labels its source points the same way again."""
+    try:
+        stored = header.settings["pairs"]
+        return PairRule(**{**stored, "calculus": Calculus(stored["calculus"])})
+    except (KeyError, TypeError, ValueError):
+        raise damaged() from None

@@ -1,0 +1,113 @@
+import random
+from contextlib import suppress
+
+import pytest
+
+from movesig.core.errors import InputError
+from movesig.core.qtc.matches import Timing, find_matches
+from movesig.core.qtc.pairing import pair_up
+from movesig.core.qtc.patterns import PRESETS, parse_pattern
+from movesig.core.qtc.rule import PairRule
+from movesig.test.naive import patterns as naive
+from movesig.test.naive.qtc import all_encounters
+from movesig.test.support.walks import as_tracks, random_walks, straight, through
+
+
+def search(walks, pattern, timing=None, **rule):
+    found = find_matches(
+        pair_up(as_tracks(walks), PairRule(**rule)), parse_pattern(pattern), timing
+    )
+    return list(zip(found.k, found.l, found.start_us / 1e6, found.end_us / 1e6))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_matches_equal_the_naive_ones(seed):
+    rng = random.Random(seed)
+    elements = [
+        (
+            rng.choices(["-", "0", "+", "?", "?", "[-0]"], k=2),
+            rng.random() < 0.2,
+            rng.random() < 0.6,
+        )
+        for _ in range(rng.randint(1, 3))
+    ]
+    text = " ".join(
+        f"{'... ' * (gap and at > 0)}({' '.join(symbols)}){'!' * lasting}"
+        for at, (symbols, lasting, gap) in enumerate(elements)
+    )
+    regexes = [("".join(s).replace("+", r"\+").replace("?", "."), *rest) for s, *rest in elements]
+    walks = random_walks(seed, objects=4)
+    expected = [
+        event
+        for encounter in all_encounters(walks, still_speed=0.3, max_distance=8)
+        for event in naive.events(*encounter, regexes, 1.5, 0.75)
+    ]
+    assert search(walks, text, Timing(1.5, 0.75), still_speed_m_s=0.3, max_distance_m=8) == expected
+
+
+STANDING = straight((12, 0), (0, 0), 16)
+ARRIVING = through(*[(min(t, 8), 1) for t in range(17)])
+SCENES = {
+    "overtake": (straight((9, 0), (1, 0)), straight((0, 1), (3, 0))),
+    "meet and pass": (straight((9, 0), (1, 0)), straight((30, 1), (-3, 0))),
+    "pass a standing object": (STANDING, straight((0, 1), (2.5, 0))),
+    "follow": (straight((9, 0), (1, 0)), straight((0, 0), (1, 0))),
+    "approach and stay": (STANDING, ARRIVING),
+    "split up": (STANDING, [(16 - t, p) for t, p in ARRIVING]),
+}
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_preset_finds_its_event_once_and_no_other(preset):
+    for name, walks in SCENES.items():
+        found = [match[:2] for match in search(dict(enumerate(walks)), preset)]
+        if name == preset:
+            assert found == [(0, 1) if name == "meet and pass" else (1, 0)]
+        elif (preset, name) != ("follow", "overtake"):
+            assert found == []
+
+
+def test_four_symbols_tell_the_side():
+    walks = dict(enumerate(SCENES["overtake"]))
+    assert len(search(walks, "(- + - ?) ... (+ - - ?)")) == 1
+    assert search(walks, "(- + + ?) ... (+ - + ?)") == []
+
+
+@pytest.mark.parametrize(
+    "text", ["(-+)...(+-)", " (−, +) … (+, –) ", "Overtake", "(- +) → ... (+ -)"]
+)
+def test_patterns_as_people_type_them(text):
+    elements = parse_pattern(text).elements
+    assert [(e.accepts.nonzero()[0].tolist(), e.after_others) for e in elements] == [
+        ([2], False),
+        ([6], True),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("(- x)", "character 4, marked ▶: (- ▶x)"),
+        ("(- +) .. (+ -)", "(- +) ▶.. (+ -)"),
+        ("(- +) ...", "(- +) ...▶"),
+        ("(- + 0)", "(- + 0▶)"),
+        ("(- +) (- + 0 0)", "(- +) (- + ▶0 0)"),
+        ("overtak", "nor a preset: overtake, meet and pass"),
+        ("", "nor a preset"),
+        ("(- +)" * 300, "characters long"),
+    ],
+)
+def test_errors_point_at_the_place(text, message):
+    with pytest.raises(InputError) as error:
+        parse_pattern(text)
+    assert message in str(error.value)
+
+
+def test_any_text_gives_a_pattern_or_a_clear_error():
+    rng, parsed = random.Random(0), []
+    pieces = ["(- +)", "(0 ? + -)", "...", *"()[]-0+?!. {}\n\0é"]
+    for _ in range(5000):
+        with suppress(InputError):
+            parsed.append(parse_pattern("".join(rng.choices(pieces, k=rng.randint(0, 6)))))
+    assert parsed
+    assert all(element.accepts.any() for pattern in parsed for element in pattern.elements)
