@@ -11,11 +11,15 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterNumber,
 )
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.errors import MovesigError
 from ..core.language import tr
+from . import packages
 from .parameters.base import Declared
 from .resources import icon
 from .run import Run
@@ -40,7 +44,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
     HELP: ClassVar[str]
     """Plain paragraphs with blank lines between them."""
     NEEDS: ClassVar[Sequence[str]] = ()
-    """Modules of the packages in requirements.txt that `compute` imports."""
+    """The modules among `packages.PACKAGES` that `compute` imports."""
     PARAMETERS: ClassVar[Sequence[Declared]]
 
     def compute(self, run: Run) -> None:
@@ -56,6 +60,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
         run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
         try:
             with run.rollback:
+                packages.require(self.NEEDS)
                 for parameter in self.PARAMETERS:
                     parameter.check(run)
                 self.compute(run)
@@ -64,6 +69,19 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
         except MovesigError as error:
             raise QgsProcessingException(str(error)) from None
         return run.results
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """As QGIS does it, but saying which values a refused parameter takes."""
+        for definition in self.parameterDefinitions():
+            value, allowed = parameters.get(definition.name()), _allowed_values(definition)
+            if allowed and value is not None and not definition.checkValueIsAcceptable(value):
+                name = definition.name()
+                return False, tr(
+                    "{name} must be {this}, not {that}.", name=name, this=allowed, that=value
+                )
+        return super().checkParameterValues(parameters, context)
 
     def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
         for parameter in self.PARAMETERS:
@@ -92,3 +110,12 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
 
     def shortHelpString(self) -> str:
         return self.HELP
+
+
+def _allowed_values(definition: QgsProcessingParameterDefinition) -> str:
+    if isinstance(definition, QgsProcessingParameterNumber):
+        low, high = definition.minimum(), definition.maximum()
+        return tr("a number from {low:g} to {high:g}", low=low, high=high)
+    if isinstance(definition, QgsProcessingParameterEnum):
+        return tr(" or ").join(definition.options())
+    return ""

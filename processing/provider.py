@@ -8,7 +8,7 @@ import pkgutil
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from . import algorithms
+from . import algorithms, packages
 from .algorithm import MovementAlgorithm
 from .resources import icon
 
@@ -24,6 +24,7 @@ class MovesigProvider(QgsProcessingProvider):
         return icon("movesig")
 
     def loadAlgorithms(self) -> None:
+        packages.activate()
         for module in pkgutil.iter_modules(algorithms.__path__):
             importlib.import_module(f".{module.name}", algorithms.__name__)
         for algorithm in MovementAlgorithm.__subclasses__():

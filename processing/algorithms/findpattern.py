@@ -6,7 +6,7 @@ from ...core.qtc.patterns import PRESETS, parse_pattern
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.base import Total
 from ..parameters.pairs import PAIRS
-from ..parameters.values import Number, Text
+from ..parameters.values import Seconds, Text
 from ..results.episodes import match_tables
 from ..run import Run
 from ..writing.outputs import MULTI_LINES, LayerOutput
@@ -42,19 +42,19 @@ class FindPattern(MovementAlgorithm):
             names=", ".join(PRESETS),
         ),
     )
-    MAX_BETWEEN = Number(
+    MAX_BETWEEN = Seconds(
         "MAX_BETWEEN",
-        tr("Most seconds that ... may skip (not set = automatic)"),
+        tr("Longest time that ... may skip (not set = automatic)"),
         Timing.max_between_s,
         advanced=True,
-        help=tr("Automatic is 20 times the typical time between fixes, or 20 steps."),
+        help=tr("In seconds. Automatic is 20 times the typical time between fixes, or 20 steps."),
     )
-    MIN_LASTING = Number(
+    MIN_LASTING = Seconds(
         "MIN_LASTING",
-        tr("Least seconds of an episode marked ! (not set = automatic)"),
+        tr("Shortest episode marked ! (not set = automatic)"),
         Timing.min_lasting_s,
         advanced=True,
-        help=tr("Automatic is 5 times the typical time between fixes, or 5 steps."),
+        help=tr("In seconds. Automatic is 5 times the typical time between fixes, or 5 steps."),
     )
     OUTPUT = LayerOutput(
         "OUTPUT",

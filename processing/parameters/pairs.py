@@ -11,7 +11,7 @@ from ..results.pairs import PairedLayer
 from ..run import Run
 from .base import Group, Total
 from .tracks import TRACKS
-from .values import Choice, FieldName, Number, Text
+from .values import Choice, FieldName, Number, Seconds, Text
 
 
 class Expression(Text):
@@ -53,12 +53,12 @@ class PairInput(Group):
             "role k, and are paired only with the other objects."
         ),
     )
-    MIN_DURATION = Number(
+    MIN_DURATION = Seconds(
         "MIN_DURATION",
-        tr("Shortest encounter in seconds"),
+        tr("Shortest encounter"),
         PairRule.min_duration_s,
         advanced=True,
-        help=tr("Briefer encounters are left out."),
+        help=tr("Encounters of fewer seconds are left out."),
     )
     STILL_SPEED = Number(
         "STILL_SPEED",
@@ -70,23 +70,23 @@ class PairInput(Group):
             "the 90th percentile of the layer's speeds; 0 is the strict calculus."
         ),
     )
-    MAX_GAP = Number(
+    MAX_GAP = Seconds(
         "MAX_GAP",
-        tr("Longest time between fixes in seconds (0 = automatic)"),
+        tr("Longest time between fixes (0 = automatic)"),
         PairRule.max_gap_s,
         advanced=True,
         help=tr(
-            "Nothing is interpolated across a longer interval, and it ends an encounter. "
+            "Nothing is interpolated across more seconds than this; such a gap ends an encounter. "
             "Automatic is ten times each object's median interval."
         ),
     )
-    STEP = Number(
+    STEP = Seconds(
         "STEP",
-        tr("Step in seconds (0 = at the fixes)"),
+        tr("Step (0 = at the fixes)"),
         PairRule.step_s,
         advanced=True,
         help=tr(
-            "Labels on a regular grid from the scene's first time. A coarser step smooths dense, "
+            "Labels every so many seconds from the scene's first time. A coarser step smooths dense, "
             "noisy tracks and is faster."
         ),
     )

@@ -20,7 +20,7 @@ from ..writing.outputs import MULTI_LINES, NO_GEOMETRY, FileOutput, LayerOutput,
 from .base import Group, Total
 from .clusters import CLUSTERING
 from .pairs import PAIRS
-from .values import Choice, Count, Number
+from .values import Choice, Count, Seconds
 
 MAX_RASTER_CELLS = 100_000_000
 
@@ -43,13 +43,13 @@ class SignatureInput(Group):
             "suits lasting states, and is less moved by jitter."
         ),
     )
-    WINDOW = Number(
+    WINDOW = Seconds(
         "WINDOW",
-        tr("Window in seconds (0 = none)"),
+        tr("Window (0 = none)"),
         SignatureRule.window_s,
         help=tr(
-            "Cuts time into equal windows from each scene's first time, and signs each window "
-            "apart. A last window under half this length is dropped."
+            "Cuts time into windows of so many seconds from each scene's first time, each with "
+            "its own signatures. A last window under half this length is dropped."
         ),
     )
     DROPPED_WINDOWS = Total("DROPPED_WINDOWS", tr("Short last windows dropped"))

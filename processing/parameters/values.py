@@ -8,10 +8,12 @@ from typing import Any, Generic, TypeVar
 
 from qgis.core import (
     QgsProcessingParameterBoolean,
+    QgsProcessingParameterDuration,
     QgsProcessingParameterEnum,
     QgsProcessingParameterField,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
+    QgsUnitTypes,
 )
 
 from ...core.errors import InputError
@@ -25,7 +27,7 @@ Option = TypeVar("Option", bound=Enum)
 class Number(Parameter):
     """A finite number. Without a default it is optional.
 
-    `read` checks the range, as QGIS's own check does not say what the range is.
+    `read` checks the range again, as QGIS lets NaN through and models skip its check.
     """
 
     TYPE = QgsProcessingParameterNumber.Type.Double
@@ -37,7 +39,7 @@ class Number(Parameter):
         default: float | None,
         *,
         minimum: float = 0,
-        maximum: float = 1e12,
+        maximum: float = 1e10,
         **common: Any,
     ) -> None:
         super().__init__(name, label, **common)
@@ -46,9 +48,10 @@ class Number(Parameter):
         self.maximum = maximum
 
     def definition(self) -> QgsProcessingParameterNumber:
-        return QgsProcessingParameterNumber(
-            self.name, self.label, self.TYPE, self.default, optional=self.default is None
-        )
+        return QgsProcessingParameterNumber(self.name, self.label, self.TYPE, *self._range())
+
+    def _range(self) -> tuple[float | None, bool, float, float]:
+        return self.default, self.default is None, self.minimum, self.maximum
 
     def check(self, run: Run) -> None:
         self.read_if_set(run)
@@ -67,6 +70,15 @@ class Number(Parameter):
                 value=value,
             )
         return value
+
+
+class Seconds(Number):
+    """Dialogs offer other units of time beside it."""
+
+    def definition(self) -> QgsProcessingParameterDuration:
+        definition = QgsProcessingParameterDuration(self.name, self.label, *self._range())
+        definition.setDefaultUnit(QgsUnitTypes.TemporalUnit.TemporalSeconds)
+        return definition
 
 
 class Count(Number):
