@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from enum import Enum
 from typing import Any, Generic, TypeVar
 
@@ -60,14 +61,18 @@ class Number(Parameter):
         return self.read(run) if self.is_set(run) else None
 
     def read(self, run: Run) -> float:
-        value = run.algorithm.parameterAsDouble(run.parameters, self.name, run.context)
-        if not (math.isfinite(value) and self.minimum <= value <= self.maximum):
+        # QGIS would read text that is no number, such as 0,2, as 0.
+        text = run.algorithm.parameterAsString(run.parameters, self.name, run.context)
+        value = math.nan
+        with suppress(ValueError):
+            value = float(text)
+        if not self.minimum <= value <= self.maximum:
             raise InputError(
-                "{name} must be a number from {minimum:g} to {maximum:g}, not {value:g}.",
+                "{name} must be a number from {minimum:g} to {maximum:g}, not {text}.",
                 name=self.name,
                 minimum=self.minimum,
                 maximum=self.maximum,
-                value=value,
+                text=text,
             )
         return value
 

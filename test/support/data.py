@@ -1,5 +1,6 @@
 """Real data: the bundled samples, and the larger files in a `shared` folder beside the checkout."""
 
+import csv
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
@@ -32,6 +33,10 @@ class Dataset:
     y: str = "y"
     crs: str = ""
     time_unit: float = 1
+
+    def rows(self):
+        with shared(self.file).open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
 
     @property
     def parameters(self):
