@@ -53,3 +53,12 @@ def first_minima(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     least = np.repeat(np.minimum.reduceat(values, offsets[:-1]), np.diff(offsets))
     minima = np.flatnonzero(values == least)
     return minima[np.searchsorted(minima, offsets[:-1])]
+
+
+def distinct(keys: np.ndarray, possible: int) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with its inverse, for keys below `possible`; it sorts only if they are sparse."""
+    if possible > 16 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.zeros(possible, bool)
+    occurs[keys] = True
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Callable
 import numpy as np
 
 from .. import ragged
+from ..progress import Progress, silent
 from .cells import Cells
 from .products import Products
 from .rule import Metric, Roles
-from .scaling import scaled, shares
+from .scaling import scaled_by_maxima, shares
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -112,38 +113,49 @@ def compare(
     roles: Roles = Roles.INTERCHANGEABLE,
     item: np.ndarray | None = None,
     pair: np.ndarray | None = None,
+    progress: Progress = silent,
 ) -> Comparison:
     """Compare the signatures in the rows of `values`.
 
-    For hyper-signatures, give each row's `item` and `pair`, no two rows alike, with ordered roles.
+    For hyper-signatures, give ordered roles and each row's `item`, rising from 0, and `pair`.
     """
     from scipy import sparse
 
     item = np.arange(values.shape[0]) if item is None else item
     pair = np.zeros_like(item) if pair is None else pair
-    row = ragged.owners(values.indptr)
-    keys, mirror = pair[row] * len(cells) + values.indices, None
-    columns = np.unique(keys) if pair.any() else np.flatnonzero(np.bincount(keys))
+    keys = np.repeat(pair * len(cells), np.diff(values.indptr)) + values.indices
+    columns, column = ragged.distinct(keys, (pair.max() + 1) * len(cells))
+    progress(0.3)
+    mirror, peers = None, column
     if roles is Roles.INTERCHANGEABLE:
-        columns = np.union1d(columns, cells.mirror[columns])
+        occurring, columns = columns, np.union1d(columns, cells.mirror[columns])
+        column = np.searchsorted(columns, occurring)[column]
         mirror = np.searchsorted(columns, cells.mirror[columns])
-    column = np.searchsorted(columns, keys)
-    peers = column if mirror is None else np.minimum(column, mirror[column])
+        peers = np.minimum(column, mirror[column])
+    offsets = values.indptr[ragged.run_offsets(item)]
+    column = column.astype(offsets.dtype)
 
     def by_item(data: np.ndarray) -> csr_matrix:
-        matrix = sparse.csr_matrix((data, (item[row], column)), (item.max() + 1, len(columns)))
-        matrix.eliminate_zeros()
-        return matrix
+        return sparse.csr_matrix((data, column, offsets), (len(offsets) - 1, len(columns)))
 
+    progress(0.5)
+    profile = shares(cells, values)
+    progress(0.8)
+    if metric is Metric.PROFILE:
+        vectors = by_item(np.sqrt(profile / 2))
+    else:
+        vectors = by_item(scaled_by_maxima(cells, values, peers)).copy()
+        vectors.eliminate_zeros()
     column_pair, column_cell = np.divmod(columns, len(cells))
+    presence = sparse.csr_matrix((np.ones(len(item)), (item, pair)))
     return Comparison(
         cells,
         column_pair,
         column_cell,
         by_item(values.data),
-        by_item(shares(cells, values)),
-        by_item(scaled(cells, values, metric, peers)),
-        sparse.csr_matrix((np.ones(len(item)), (item, pair))),
+        by_item(profile),
+        vectors,
+        presence,
         mirror,
     )
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from .. import ragged
 from .cells import Cells
-from .rule import Metric
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -23,11 +22,9 @@ def shares(cells: Cells, values: csr_matrix) -> np.ndarray:
     return values.data / totals[group] / lengths[row]
 
 
-def scaled(cells: Cells, values: csr_matrix, metric: Metric, peers: np.ndarray) -> np.ndarray:
-    """Each stored value, scaled. Eq. 6 takes its maxima over values with equal `peers`."""
-    if metric is Metric.PROFILE:
-        return np.sqrt(shares(cells, values) / 2)
+def scaled_by_maxima(cells: Cells, values: csr_matrix, peers: np.ndarray) -> np.ndarray:
+    """Each stored value as Eq. 6 takes it: over the greatest of those with equal `peers`."""
     maxima = np.zeros(peers.max(initial=0) + 1)
     np.maximum.at(maxima, peers, values.data)
-    longest = cells.length_of(values.indices) == cells.length
+    longest = values.indices >= cells.offsets[-2]
     return longest * values.data / maxima[peers] / np.sqrt(cells.feasible(cells.length).sum())

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 MAX_SIGNATURES = 2_000_000
-MAX_FILLED_CELLS = 50_000_000
+MAX_FILLED_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -95,22 +95,11 @@ def _count_patterns(parts: Encounters, cells: Cells, measure: Measure) -> csr_ma
         keys.append((part[later:] * len(cells) + first_cell + codes)[within])
         if measure is Measure.DURATION:
             amounts.append((episodes.end_us[later:] - episodes.start_us[firsts])[within])
-    filled, sums = _sum_by_key(
-        np.concatenate(keys), np.concatenate(amounts) if amounts else None, len(parts) * len(cells)
-    )
-    rows, columns = np.divmod(filled, len(cells))
-    values = sums / (SECOND_US if measure is Measure.DURATION else 1)
+    filled, which = ragged.distinct(np.concatenate(keys), len(parts) * len(cells))
+    if measure is Measure.DURATION:
+        values = np.bincount(which, np.concatenate(amounts)) / SECOND_US
+    else:
+        values = np.bincount(which).astype(float)
+    rows, columns = np.divmod(filled[values > 0], len(cells))
     row_offsets = np.searchsorted(rows, np.arange(len(parts) + 1))
-    return sparse.csr_matrix((values, columns, row_offsets), (len(parts), len(cells)))
-
-
-def _sum_by_key(
-    keys: np.ndarray, amounts: np.ndarray | None, possible: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The keys whose sum is not 0, in order, and the sums. Sorts only where keys are sparse."""
-    distinct = None
-    if possible > 16 * len(keys):
-        distinct, keys = np.unique(keys, return_inverse=True)
-    sums = np.bincount(keys, amounts)
-    filled = np.flatnonzero(sums)
-    return filled if distinct is None else distinct[filled], sums[filled]
+    return sparse.csr_matrix((values[values > 0], columns, row_offsets), (len(parts), len(cells)))

@@ -41,7 +41,7 @@ class HyperSesi(MovementAlgorithm):
                 "Hyper-SESIs compare windows or scenes. Set WINDOW, in seconds, or SCENE_FIELD."
             )
         paired = PAIRS.read(run.stage(0, 25))
-        signatures = self.SIGNATURES.sign(run.stage(25, 55), paired, method)
-        hyper = group(paired.layer.tracks, signatures, method.metric)
+        signatures = self.SIGNATURES.sign(run.stage(25, 50), paired, method)
+        hyper = group(paired.layer.tracks, signatures, method.metric, run.stage(50, 55).progress)
         items = hyper_items(paired, method, signatures, hyper)
         self.OUTPUTS.cluster_and_write(run.stage(55, 100), items)

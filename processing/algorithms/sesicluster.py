@@ -51,7 +51,9 @@ class SesiCluster(MovementAlgorithm):
         roles = Roles.ORDERED if PAIRS.FOCUS.read(run) else self.ROLES.read(run)
         method = self.SIGNATURES.read(run, roles)
         paired = PAIRS.read(run.stage(0, 25))
-        signatures = self.SIGNATURES.sign(run.stage(25, 55), paired, method)
-        comparison = compare(signatures.cells, signatures.values, method.metric, roles)
+        signatures = self.SIGNATURES.sign(run.stage(25, 50), paired, method)
+        progress = run.stage(50, 55).progress
+        cells, values = signatures.cells, signatures.values
+        comparison = compare(cells, values, method.metric, roles, progress=progress)
         items = plain_items(paired, method, signatures, comparison)
         self.OUTPUTS.cluster_and_write(run.stage(55, 100), items)
