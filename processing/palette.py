@@ -19,9 +19,9 @@ SERIES = (
     "#DDCC77",
     "#882255",
 )
-RAMP = ("#F7FBF2", "#C7E9B4", "#7FCDBB", "#41B6C4", "#1D91C0", "#225EA8", "#253494")
-"""From nothing to most, for signatures and matrices."""
-INFEASIBLE = "#2B2B30"
+RAMP = ("#3A4254", "#38679E", "#1F97AE", "#3FBD92", "#A5DB55", "#FFEE70")
+"""From nothing to most. Only the filled cells of a signature are bright, so they stand out."""
+INFEASIBLE = "#171A21"
 ROLES = ("#D55E00", "#0072B2")
 """Of k and of l."""
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 _TRAITS = 3
+_WEAKEST_TRAIT = 0.1
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def portray(
         traits = [
             Trait(column, *(figures[column] for figures in (*having, *share)))
             for column in np.argsort(-lead, kind="stable")[:_TRAITS].tolist()
-            if lead[column] > 0
+            if lead[column] > max(lead.max(), 0) * _WEAKEST_TRAIT
         ]
         mean = mean_signature(comparison, members, flipped)
         portraits.append(Portrait(number, len(members), typical, mean, traits))

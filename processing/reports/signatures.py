@@ -102,14 +102,15 @@ def _raster_layout(items: Items, mosaic: Mosaic, shape: tuple[int, ...]) -> dict
         for row, column in blocks
     ]
     dark = {"fillcolor": palette.INFEASIBLE, "layer": "below", "line": {"width": 0}}
-    grid = {"line": {"color": "white" if hyper else "#8a939d", "width": 2 if hyper else 1}}
+    grid = {"line": {"color": "white" if hyper else "#6b7485", "width": 2 if hyper else 1}}
 
     def axis(names: list, ends: tuple[float, float], **more: object) -> dict[str, object]:
         return {
             "tickvals": (np.arange(len(names)) + 0.5) * side - 0.5,
             "ticktext": [plain(name) for name in names],
             "range": ends,
-            "ticks": "",
+            "ticks": "outside",
+            "tickcolor": "white",
             "showgrid": False,
             "zeroline": False,
             "constrain": "domain",
@@ -122,6 +123,6 @@ def _raster_layout(items: Items, mosaic: Mosaic, shape: tuple[int, ...]) -> dict
         "margin": {"l": 24, "r": 8, "t": 24, "b": 8},
         "hovermode": "closest",
         "shapes": [{**box, **look} for box in boxes for look in (dark, grid)],
-        "xaxis": axis(column_names, (-0.5, shape[1] - 0.5), side="top"),
+        "xaxis": axis(column_names, (-0.5, shape[1] - 0.5), side="top", tickangle=-45 * hyper),
         "yaxis": axis(row_names, (shape[0] - 0.5, -0.5), scaleanchor="x"),
     }

@@ -59,11 +59,14 @@ class Items:
         return Mosaic.of(self.pair_ids) if self.pair_ids else SINGLE
 
     def name(self, item: int) -> str:
-        """Such as `12 · Ann – Bob · 2024-06-01 12:00`, starting with its `sig_id`."""
+        """Such as `#12 (Ann and Bob, from 2024-06-01 12:00)`, where 12 is its `sig_id`."""
         scene, *ids = (column.values[0] for column in self.whose(np.array([item])))
-        time = self.paired.layer.clock.text(self.start_us[item])
-        parts = [f"#{item + 1}", scene, " – ".join(map(str, ids)), time]
-        return " · ".join(str(part) for part in parts if part not in (None, ""))
+        parts = [
+            "" if scene is None else tr("scene {scene}", scene=scene),
+            tr(" and ").join(map(str, ids)),
+            tr("from {time}", time=self.paired.layer.clock.text(self.start_us[item])),
+        ]
+        return f"#{item + 1} ({', '.join(filter(None, parts))})"
 
     def pattern(self, column: int) -> tuple[str, str]:
         """A column of the comparison in symbols and in words."""
