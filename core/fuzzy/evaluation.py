@@ -1,0 +1,126 @@
+"""The paper's evaluation: how each kind of context, and each variable, shapes the similarities."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..progress import Progress, portion, silent
+from ..similarity.comparison import Comparison, sample_pairs
+from ..similarity.measure import weighted_mean, weights_by_variable
+from ..similarity.teacher import Guidance
+from ..similarity.variables import Dimensions
+from .lessons import Pairs, Ratings, draw_lessons
+from .model import Model
+from .training import Marked, Search, Training, train_on
+
+SURVEYED_PAIRS = 100_000
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A model's scores for a layer's pairs: all of them, or a seeded sample."""
+
+    marked: Marked
+    """The variables' similarities, and their weighted mean."""
+    scores: np.ndarray
+
+    @classmethod
+    def of(cls, model: Model, pairs: Pairs) -> Survey:
+        sims = model.measure.sims(pairs.of(model.variables))
+        scores, teacher = model.system.infer(sims), weighted_mean(sims, model.measure.weights)
+        known = ~np.isnan(scores + teacher)
+        if not known.any():
+            raise InputError("No two trajectories have values for a variable of the model's rules.")
+        return cls(Marked(sims[:, known], teacher[known]), scores[known])
+
+    @property
+    def quartiles(self) -> np.ndarray:
+        """With the least and the greatest score."""
+        return np.percentile(self.scores, [0, 25, 50, 75, 100])
+
+    @property
+    def deviation(self) -> float:
+        return float(np.std(self.scores, ddof=1)) if len(self.scores) > 1 else np.nan
+
+    @property
+    def sensitivity(self) -> np.ndarray:
+        """Each variable's Pearson correlation with the scores; NaN if either is constant."""
+        return np.array([_correlation(sim, self.scores) for sim in self.marked.sims])
+
+
+@dataclass(frozen=True)
+class Level:
+    dimensions: Dimensions
+    training: Training
+    survey: Survey
+
+
+@dataclass(frozen=True)
+class Contexts:
+    levels: Sequence[Level]
+    f: float
+    """One-way ANOVA of the levels' scores. Pairs share trajectories, so `p` is too small."""
+    p: float
+
+
+def survey_pairs(comparison: Comparison, seed: int = 0, progress: Progress = silent) -> Pairs:
+    a, b = sample_pairs(np.arange(len(comparison)), SURVEYED_PAIRS, np.random.default_rng(seed))
+    return Pairs(comparison.variables, comparison.pairs(a, b, progress))
+
+
+def try_model(
+    model: Model, comparison: Comparison, guidance: Guidance, seed: int, progress: Progress
+) -> Training:
+    """How a model that was trained earlier does on this layer."""
+    survey = Survey.of(model, survey_pairs(comparison, seed, portion(progress, 0, 0.5)))
+    examples, accuracy = guidance.examples(comparison, seed, portion(progress, 0.5, 0.9)), None
+    if examples:
+        splits = examples.shuffled_splits(seed)
+        accuracy = examples.accuracy(model.measure, False, splits, portion(progress, 0.9, 1))
+    return Training(model, survey.marked, accuracy, held_out=False)
+
+
+def compare_contexts(
+    comparison: Comparison,
+    guidance: Guidance | None = None,
+    search: Search | None = None,
+    ratings: Ratings | None = None,
+    progress: Progress = silent,
+) -> Contexts:
+    """A model for each of S, ST, STIC and STIEC that the comparison covers, from one CDTW."""
+    guidance, search = guidance or Guidance(), search or Search()
+    weights = weights_by_variable(guidance.weights, comparison.variables)
+    lessons = draw_lessons(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
+    pairs = survey_pairs(comparison, search.seed, portion(progress, 0.1, 0.2))
+    covered = [d for d in Dimensions if any(v.dimension is d for v in comparison.variables)]
+    levels = []
+    for done, dimensions in enumerate(covered):
+        variables = [v for v in comparison.variables if dimensions.includes(v.dimension)]
+        own = {v.name: weights.get(v.name, 1.0) for v in variables if weights}
+        own = own if any(own.values()) else dict.fromkeys(own, 1.0)
+        step = portion(portion(progress, 0.2, 1), done / len(covered), (done + 1) / len(covered))
+        training = train_on(
+            lessons, comparison.only(variables), replace(guidance, weights=own), search, step
+        )
+        levels.append(Level(dimensions, training, Survey.of(training.model, pairs)))
+    return Contexts(levels, *_anova([level.survey.scores for level in levels]))
+
+
+def _anova(groups: Sequence[np.ndarray]) -> tuple[float, float]:
+    from scipy.stats import f_oneway
+
+    if len(groups) < 2 or not any(np.ptp(group) for group in groups):
+        return np.nan, np.nan
+    f, p = f_oneway(*groups)
+    return float(f), float(p)
+
+
+def _correlation(sim: np.ndarray, scores: np.ndarray) -> float:
+    sim, scores = sim[~np.isnan(sim)], scores[~np.isnan(sim)]
+    if len(sim) < 2 or not (np.ptp(sim) and np.ptp(scores)):
+        return np.nan
+    return float(np.corrcoef(sim, scores)[0, 1])

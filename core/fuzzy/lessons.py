@@ -1,0 +1,112 @@
+"""The pairs that a model learns from, is chosen on, and is tested on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..progress import Progress, portion, silent
+from ..similarity.comparison import Comparison, sample_pairs
+from ..similarity.learning import Examples
+from ..similarity.measure import SPREAD_PAIRS
+from ..similarity.teacher import Guidance
+from ..similarity.variables import Variable
+
+FEWEST_TRAJECTORIES = 10
+FEWEST_RATINGS = 20
+_HELD_OUT_PAIRS = 20_000
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """The analyst's own similarities, from 0 to 1, between trajectories `a` and `b`."""
+
+    a: np.ndarray
+    b: np.ndarray
+    similarity: np.ndarray
+
+
+@dataclass(frozen=True)
+class Pairs:
+    variables: Sequence[Variable]
+    distances: np.ndarray
+    ratings: np.ndarray | None = None
+
+    def of(self, variables: Sequence[Variable]) -> np.ndarray:
+        """The distances of some of the variables."""
+        return self.distances[[self.variables.index(variable) for variable in variables]]
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """All the distances that training needs, so that several models can share them."""
+
+    calibration: Pairs
+    """Those that give the spreads."""
+    training: Pairs
+    validation: Pairs
+    test: Pairs
+    examples: Examples | None
+
+
+def draw_lessons(
+    comparison: Comparison,
+    guidance: Guidance,
+    ratings: Ratings | None,
+    seed: int,
+    progress: Progress = silent,
+) -> Lessons:
+    """Split the trajectories 60/20/20 or, if there are ratings, the rated pairs.
+
+    Test pairs are those within the last part. Validation pairs join a trajectory of the second
+    part with one of the first two, as a small layer has too few within the second alone.
+    """
+    if len(comparison) < FEWEST_TRAJECTORIES:
+        raise InputError(
+            "Training needs {fewest} or more trajectories, and the layer gives {count}. Use the "
+            "algorithm cdtw, which needs no training, or apply a MODEL.",
+            fewest=FEWEST_TRAJECTORIES,
+            count=len(comparison),
+        )
+    random = np.random.default_rng(seed)
+    first, second, third = _three_parts(len(comparison), random)
+    chosen = [sample_pairs(first, SPREAD_PAIRS, random)]
+    marks: list[np.ndarray | None] = [None] * 3
+    if ratings is None:
+        a, b = sample_pairs(np.append(first, second), 2 * _HELD_OUT_PAIRS, random)
+        unseen = np.isin(b, second)
+        chosen += [(a[unseen], b[unseen]), sample_pairs(third, _HELD_OUT_PAIRS, random)]
+    else:
+        ratings = _each_pair_once(ratings, len(comparison))
+        parts = _three_parts(len(ratings.a), random)
+        chosen += [(ratings.a[part], ratings.b[part]) for part in parts]
+        marks = [None, *(ratings.similarity[part] for part in parts)]
+
+    examples = guidance.examples(comparison, seed, portion(progress, 0, 0.3))
+    a, b = np.hstack(chosen)
+    distances = comparison.pairs(a, b, portion(progress, 0.3, 1))
+    pieces = np.split(distances, np.cumsum([len(a) for a, _ in chosen])[:-1], axis=1)
+    pairs = [Pairs(comparison.variables, piece, mark) for piece, mark in zip(pieces, marks)]
+    return Lessons(pairs[0], pairs[-3], pairs[-2], pairs[-1], examples)
+
+
+def _three_parts(count: int, random: np.random.Generator) -> list[np.ndarray]:
+    return np.split(random.permutation(count), [count - 2 * (count // 5), count - count // 5])
+
+
+def _each_pair_once(ratings: Ratings, trajectories: int) -> Ratings:
+    """Repeated ratings are averaged, so that no test pair has been trained on."""
+    keys = np.minimum(ratings.a, ratings.b) * trajectories + np.maximum(ratings.a, ratings.b)
+    other = ratings.a != ratings.b
+    keys, pair = np.unique(keys[other], return_inverse=True)
+    if len(keys) < FEWEST_RATINGS:
+        raise InputError(
+            "RATINGS must rate {fewest} or more pairs of this layer, and it rates {count}.",
+            fewest=FEWEST_RATINGS,
+            count=len(keys),
+        )
+    mean = np.bincount(pair, ratings.similarity[other]) / np.bincount(pair)
+    return Ratings(keys // trajectories, keys % trajectories, mean)

@@ -1,0 +1,142 @@
+"""From a layer's pairs to a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..progress import Progress, portion, silent
+from ..similarity.comparison import Comparison
+from ..similarity.learning import Accuracy
+from ..similarity.measure import Measure, calibrate_on, weighted_mean
+from ..similarity.teacher import Guidance, weigh
+from .breeding import random_genes, taught_genes
+from .lessons import Lessons, Pairs, Ratings, draw_lessons
+from .model import Candidate, Model, Target
+from .search import evolve, rmse
+
+FITTED_PAIRS = 1024
+_NEAR_SHARE = 0.25
+_VALIDATED_PAIRS = 4096
+
+
+@dataclass(frozen=True)
+class Search:
+    """The defaults are the paper's budget."""
+
+    population: int = 200
+    generations: int = 500
+    seed: int = 0
+    max_rules: int = 0
+    """The most that the chosen system may have; 0 for any number."""
+    taught_share: float = 0.5
+    """How much of the first population follows the teacher. The paper starts all at random."""
+
+
+@dataclass(frozen=True)
+class Marked:
+    """Pairs with the similarity that the model should give them."""
+
+    sims: np.ndarray
+    targets: np.ndarray
+
+    @classmethod
+    def by(cls, measure: Measure, pairs: Pairs) -> Marked:
+        sims = measure.sims(pairs.of(measure.variables))
+        targets = weighted_mean(sims, measure.weights) if pairs.ratings is None else pairs.ratings
+        known = ~np.isnan(targets)
+        if not known.any():
+            raise InputError("Too few trajectories have the variables that WEIGHTS keeps.")
+        return cls(sims[:, known], targets[known])
+
+    def sample(self, most: int, random: np.random.Generator) -> Marked:
+        """A quarter from the most similar 2% of pairs, which neighbours come from; the rest any."""
+        if len(self.targets) <= most:
+            return self
+        order, near = np.argsort(-self.targets, kind="stable"), int(most * _NEAR_SHARE)
+        chosen = random.choice(max(near, len(order) // 50), near, replace=False)
+        others = random.choice(np.delete(order, chosen), most - near, replace=False)
+        chosen = np.append(order[chosen], others)
+        return Marked(self.sims[:, chosen], self.targets[chosen])
+
+
+@dataclass(frozen=True)
+class Training:
+    model: Model
+    test: Marked
+    accuracy: Accuracy | None
+    """The teacher's, if there are classes."""
+    held_out: bool = True
+    """Whether `test` was kept from training, and is not just the pairs of some layer."""
+
+
+def train(
+    comparison: Comparison,
+    guidance: Guidance | None = None,
+    search: Search | None = None,
+    ratings: Ratings | None = None,
+    progress: Progress = silent,
+) -> Training:
+    """Fit fuzzy rules to weighted CDTW, or to `ratings`. The same seed gives the same model."""
+    guidance, search = guidance or Guidance(), search or Search()
+    lessons = draw_lessons(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
+    return train_on(lessons, comparison, guidance, search, portion(progress, 0.1, 1))
+
+
+def train_on(
+    lessons: Lessons,
+    comparison: Comparison,
+    guidance: Guidance,
+    search: Search,
+    progress: Progress = silent,
+) -> Training:
+    """As `train`, from lessons that hold at least the comparison's variables."""
+    measure = calibrate_on(comparison, lessons.calibration.of(comparison.variables))
+    teacher = weigh(
+        measure, comparison, guidance, lessons.examples, search.seed, portion(progress, 0, 0.1)
+    )
+    measure, target = teacher.measure, _target(guidance, lessons)
+    random = np.random.default_rng(search.seed)
+    fitted = Marked.by(measure, lessons.training).sample(FITTED_PAIRS, random)
+    if target is Target.RATINGS:
+        measure = _closest_to(fitted, measure)
+    validation = Marked.by(measure, lessons.validation).sample(_VALIDATED_PAIRS, random)
+    test = Marked.by(measure, lessons.test)
+
+    weighted = np.flatnonzero(measure.weights)
+    taught = round(search.population * search.taught_share)
+    genes = taught_genes(taught, measure.weights[weighted], random)
+    genes += random_genes(search.population - taught, len(weighted), random)
+    step = portion(progress, 0.1, 0.98)
+    front = []
+    sims = fitted.sims[weighted]
+    for found in evolve(genes, sims, fitted.targets, search.generations, random, step):
+        progress(0.99)
+        system = found.renumbered(weighted.tolist())
+        errors = [rmse(system.infer(p.sims), p.targets) for p in (fitted, validation, test)]
+        training_rmse, validation_rmse, test_rmse = np.round(errors, 6).tolist()
+        front.append(Candidate(system.rules, training_rmse, validation_rmse, test_rmse, system))
+    space = comparison.trajectories.tracks.space
+    model = Model(measure, comparison.sampling, space, target, front, 0)
+    return Training(model.choosing(search.max_rules), test, teacher.accuracy)
+
+
+def _target(guidance: Guidance, lessons: Lessons) -> Target:
+    if lessons.training.ratings is not None:
+        return Target.RATINGS
+    if guidance.weights:
+        return Target.GIVEN_WEIGHTS
+    return Target.CLASSES if guidance.learns else Target.EQUAL_WEIGHTS
+
+
+def _closest_to(rated: Marked, measure: Measure) -> Measure:
+    """The weights that best explain the ratings, as the search's start. A 0 stays 0."""
+    from scipy.optimize import nnls
+
+    allowed = measure.weights > 0
+    filled = np.where(np.isnan(rated.sims), rated.targets, rated.sims)[allowed]
+    weights = np.zeros(len(allowed))
+    weights[allowed] = nnls(1 - filled.T, 1 - rated.targets)[0] + 1e-3
+    return measure.weighted(weights)

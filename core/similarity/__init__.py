@@ -1,0 +1,1 @@
+"""Context-based dynamic time warping: which journeys are alike, variable by variable."""

@@ -1,0 +1,140 @@
+"""One variable's distance between trajectories: d = √(CDTW / max(n, m)).
+
+Each pair goes through the cheapest arithmetic first, and again through a better one if its
+distance turns out too small for the rounding error of the first. So d is good to about 1 part in
+10,000 at worst, however close two series are and wherever they lie, and copies get exactly 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from .series import Series
+from .warping import Pulse, warp_crossed, warp_paired
+
+# The least d², as a share of the series' squared reach, that each arithmetic resolves.
+_RESOLVED_BY_PRODUCTS = 1e-3
+_RESOLVED_BY_SINGLES = 1e-6
+_LONGEST_PATH_IN_SINGLES = 50_000
+
+_SHEET_SIDE = 64
+_FEWEST_SHEET_PAIRS = 400
+_LEAST_SHEET_FILL = 0.55
+_DIAGONAL_OVERHEAD_CELLS = 12_000
+_MOST_DIAGONAL_CELLS = 200_000
+
+
+def crossed(rows: Series, columns: Series | None, pulse: Pulse) -> np.ndarray:
+    """The distance of every row to every column, or among the rows; NaN where one is empty."""
+    among, columns = columns is None, rows if columns is None else columns
+    if max(rows.lengths.max(), columns.lengths.max()) <= 1:
+        return _plain(rows.firsts[:, None], columns.firsts, rows.nominal)
+    wanted = np.outer(rows.lengths > 0, columns.lengths > 0)
+    distances = np.where(wanted, 0.0, np.nan)
+    if among:
+        place = np.argsort(np.argsort(rows.lengths, kind="stable"))
+        wanted &= place[:, None] < place
+    if wanted.any() and not rows.nominal:
+        for sheet, found, resolved in _sheets(rows, columns, wanted, pulse):
+            distances[sheet] = np.where(wanted[sheet], found, distances[sheet])
+            wanted[sheet] &= ~resolved
+    a, b = np.nonzero(wanted)
+    distances[a, b] = paired(rows, columns, a, b, pulse)
+    return np.maximum(distances, distances.T) if among else distances
+
+
+def paired(rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, pulse: Pulse) -> np.ndarray:
+    """The distances of `rows[a]` to `columns[b]`; NaN where one is empty."""
+    if max(rows.lengths.max(), columns.lengths.max()) <= 1:
+        return _plain(rows.firsts[a], columns.firsts[b], rows.nominal)
+    n, m = rows.lengths[a], columns.lengths[b]
+    squared = np.full(len(a), np.nan)
+    present = (n > 0) & (m > 0)
+    if not present.any():
+        return squared
+    rows, columns, unit = _shrunk(rows, columns)
+
+    def warp(pairs: np.ndarray, dtype: type) -> None:
+        for block in _blocks(n[pairs], m[pairs]):
+            lanes = pairs[block]
+            total = warp_paired(rows, columns, a[lanes], b[lanes], dtype, pulse)
+            squared[lanes] = total / np.maximum(n[lanes], m[lanes])
+
+    warp(np.flatnonzero(present & (n + m <= _LONGEST_PATH_IN_SINGLES)), np.float32)
+    reach = 0 if rows.nominal else rows.reach(rows.firsts)[a] + columns.reach(columns.firsts)[b]
+    warp(np.flatnonzero(present & ~(squared >= _RESOLVED_BY_SINGLES * reach)), np.float64)
+    return np.sqrt(squared) * unit
+
+
+def _plain(a: np.ndarray, b: np.ndarray, nominal: bool) -> np.ndarray:
+    distances = np.sqrt(sum((a[..., axis] - b[..., axis]) ** 2 for axis in range(a.shape[-1])))
+    return np.sign(distances) if nominal else distances
+
+
+def _shrunk(rows: Series, columns: Series) -> tuple[Series, Series, float]:
+    """Both in a unit that spans all their values. It is a power of two, so nothing is rounded."""
+    if rows.nominal:
+        return rows, columns, 1.0
+    origin = rows.values[0]
+    span = max(np.abs(series.values - origin).max() for series in (rows, columns))
+    unit = 2.0 ** int(np.frexp(span)[1])
+    return (
+        replace(rows, values=rows.values / unit),
+        replace(columns, values=columns.values / unit),
+        unit,
+    )
+
+
+def _sheets(
+    rows: Series, columns: Series, wanted: np.ndarray, pulse: Pulse
+) -> Iterator[tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]]:
+    """Rectangles of pairs that suit `warp_crossed`, their distances, and which are accurate."""
+    rows, columns, unit = _shrunk(rows, columns)
+    centre = np.median(rows.values[:: len(rows.values) // 256 + 1], axis=0)
+    row_reach, column_reach = rows.reach(centre), columns.reach(centre)
+    for i in _of_like_length(rows):
+        for j in _of_like_length(columns):
+            sheet, n, m = np.ix_(i, j), rows.lengths[i], columns.lengths[j]
+            pairs = len(i) * len(j)
+            fill = n @ wanted[sheet] @ m / (pairs * n[-1] * m[-1])
+            if pairs >= _FEWEST_SHEET_PAIRS and fill >= _LEAST_SHEET_FILL:
+                total = warp_crossed(rows.take(i), columns.take(j), centre, pulse)
+                squared = total / np.maximum(n[:, None], m)
+                floor = _RESOLVED_BY_PRODUCTS * (row_reach[i, None] + column_reach[j])
+                yield sheet, np.sqrt(np.abs(squared)) * unit, squared >= floor
+
+
+def _of_like_length(series: Series) -> list[np.ndarray]:
+    order = np.argsort(series.lengths, kind="stable")[np.count_nonzero(series.lengths == 0) :]
+    return np.split(order, range(_SHEET_SIDE, len(order), _SHEET_SIDE))
+
+
+def _blocks(n: np.ndarray, m: np.ndarray) -> Iterator[np.ndarray]:
+    """Group pairs of these lengths so that padding and NumPy's cost per call are least together."""
+    pending = [np.arange(len(n))] if len(n) else []
+    while pending:
+        pairs = pending.pop()
+        halves = _best_split(n[pairs], m[pairs])
+        pending += [pairs[half] for half in halves]
+        if not halves:
+            cells = len(pairs) * min(n[pairs].max(), m[pairs].max())
+            yield from np.array_split(pairs, min(cells // _MOST_DIAGONAL_CELLS + 1, len(pairs)))
+
+
+def _best_split(n: np.ndarray, m: np.ndarray) -> list[np.ndarray]:
+    """Two parts that are cheaper to sweep than the whole, or none."""
+
+    def running_cost(order: np.ndarray) -> np.ndarray:
+        tall, wide = np.maximum.accumulate(n[order]) + 1.0, np.maximum.accumulate(m[order]) + 1.0
+        return np.arange(1, len(order) + 1) * tall * wide + _DIAGONAL_OVERHEAD_CELLS * (tall + wide)
+
+    best, halves = 0.0, []
+    for order in (np.argsort(n, kind="stable"), np.argsort(m, kind="stable")):
+        heads, tails = running_cost(order), running_cost(order[::-1])[::-1]
+        gains = heads[-1] - heads[:-1] - tails[1:]
+        if gains.max(initial=0) > best:
+            best, halves = gains.max(), np.split(order, [gains.argmax() + 1])
+    return halves

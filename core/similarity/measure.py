@@ -1,0 +1,127 @@
+"""From each variable's distance to one similarity between 0 and 1."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from ..errors import InputError
+from ..progress import Progress, silent
+from .comparison import Comparison, sample_pairs
+from .notation import resolve
+from .series import Series
+from .variables import DERIVED, POSITION, Variable
+
+SPREAD_PAIRS = 100_000
+_ROUNDING = 1e-8
+
+
+class Scorer(Protocol):
+    """A `Measure` or a fuzzy `Model`."""
+
+    @property
+    def variables(self) -> Sequence[Variable]: ...
+
+    def score(self, distances: np.ndarray) -> np.ndarray:
+        """Similarities from (variables, ...) distances; NaN where nothing can be compared."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Weighted CDTW: the weighted mean of the variables' similarities."""
+
+    variables: Sequence[Variable]
+    spreads: np.ndarray
+    """The distance at which each variable's similarity is ½; NaN for qualitative ones."""
+    weights: np.ndarray
+    """They sum to 1."""
+
+    def sims(self, distances: np.ndarray) -> np.ndarray:
+        """Each variable's similarity, from (variables, ...) distances."""
+        return np.array(
+            [
+                np.maximum(1 - d, 0) if variable.scale.kind.qualitative else spread / (spread + d)
+                for variable, spread, d in zip(self.variables, self.spreads, distances)
+            ]
+        )
+
+    def score(self, distances: np.ndarray) -> np.ndarray:
+        return weighted_mean(self.sims(distances), self.weights)
+
+    def weighted(self, weights: np.ndarray) -> Measure:
+        return replace(self, weights=weights / weights.sum())
+
+    def weighted_by_name(self, named: Mapping[str, float], asked: Sequence[Variable]) -> Measure:
+        """Unnamed variables weigh 1. `asked` includes the variables that were left out."""
+        weights = weights_by_variable(named, asked)
+        chosen = np.array([weights.get(variable.name, 1.0) for variable in self.variables])
+        if not chosen.any():
+            raise InputError("WEIGHTS leaves no variable that differs. Give one a weight above 0.")
+        return self.weighted(chosen)
+
+
+def weighted_mean(sims: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The mean over the first axis, of the values that are there. All ones give exactly 1."""
+    total, weight_present = np.zeros(sims.shape[1:]), np.zeros(sims.shape[1:])
+    for sim, weight in zip(sims, weights):
+        total += weight * np.fmax(sim, 0)
+        weight_present += weight * ~np.isnan(sim)
+    with np.errstate(invalid="ignore"):
+        return total / weight_present
+
+
+def weights_by_variable(
+    named: Mapping[str, float], variables: Sequence[Variable]
+) -> dict[str, float]:
+    """The weights under their variables' names. A field's own name is understood too."""
+    names = {name: name for name in DERIVED} | {v.name: v.name for v in variables}
+    names |= {v.field: v.name for v in variables if v.field and v.field not in names}
+    weights = {}
+    for typed, weight in named.items():
+        name = resolve(typed, names)
+        if name is None:
+            raise InputError(
+                "WEIGHTS names {name}, which is not compared. The variables are: {variables}.",
+                name=typed,
+                variables=", ".join(variable.name for variable in variables),
+            )
+        weights[names[name]] = weight
+    return weights
+
+
+def calibrate(comparison: Comparison, seed: int = 0, progress: Progress = silent) -> Measure:
+    """Equal weights, and spreads from the layer's own pairs."""
+    pairs = sample_pairs(np.arange(len(comparison)), SPREAD_PAIRS, np.random.default_rng(seed))
+    return calibrate_on(comparison, comparison.pairs(*pairs, progress))
+
+
+def calibrate_on(comparison: Comparison, distances: np.ndarray) -> Measure:
+    """Spreads are the median non-zero distances. A variable that never differs is left out."""
+    spreads = {}
+    for variable, series, d in zip(comparison.variables, comparison.batch.series, distances):
+        differences = d[d > _rounding_error(variable, series)]
+        if variable.scale.kind.qualitative:
+            if (series.values != series.values[:1]).any():
+                spreads[variable] = np.nan
+        elif len(differences):
+            spreads[variable] = np.median(differences)
+    spreads = spreads or {POSITION: 1.0}  # nothing but copies
+    equal = np.full(len(spreads), 1 / len(spreads))
+    return Measure(list(spreads), np.array(list(spreads.values())), equal)
+
+
+def similarity_matrix(
+    comparison: Comparison, scorer: Scorer | None = None, progress: Progress = silent
+) -> np.ndarray:
+    """All similarities, in the order of `comparison.trajectories`; by default, equally weighted."""
+    scorer = scorer or calibrate(comparison)
+    everything = np.arange(len(comparison))
+    return comparison.only(scorer.variables).among(everything, scorer.score, progress)
+
+
+def _rounding_error(variable: Variable, series: Series) -> float:
+    values = series.values - series.values[:1] if variable == POSITION else series.values
+    return _ROUNDING * np.abs(values).max(initial=0)

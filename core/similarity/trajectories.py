@@ -1,0 +1,90 @@
+"""Trajectories: the objects' tracks, cut at long pauses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import ragged
+from ..errors import InputError
+from ..tracks import SECOND_US, Categories, Tracks
+from .categories import as_categories, commonest
+
+
+@dataclass(frozen=True)
+class Trajectories:
+    """In the order of their objects, then of time. Each has two or more fixes."""
+
+    tracks: Tracks
+    fixes: np.ndarray
+    """Indices into the tracks' fixes; trajectory i has `fixes[offsets[i]:offsets[i + 1]]`."""
+    offsets: np.ndarray
+    objects: np.ndarray
+    """Each trajectory's index in `tracks`."""
+    split_gap_s: float
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The trajectory of each of `fixes`."""
+        return ragged.owners(self.offsets)
+
+    @property
+    def ids(self) -> np.ndarray:
+        return self.tracks.ids[self.objects]
+
+    @property
+    def parts(self) -> np.ndarray:
+        """1 for an object's first trajectory, 2 for its second, and so on."""
+        return np.arange(len(self)) - np.searchsorted(self.objects, self.objects) + 1
+
+    @property
+    def names(self) -> list[str]:
+        """The ids as text, such as `Ann`, or `Ann (2)` where tracks were cut."""
+        if not self.split_gap_s:
+            return list(map(str, self.ids))
+        return [f"{id_} ({part})" for id_, part in zip(self.ids, self.parts)]
+
+    @property
+    def start_us(self) -> np.ndarray:
+        return self.tracks.time_us[self.fixes[self.offsets[:-1]]]
+
+    @property
+    def end_us(self) -> np.ndarray:
+        return self.tracks.time_us[self.fixes[self.offsets[1:] - 1]]
+
+    @property
+    def lone_fixes(self) -> int:
+        """How many fixes were left out, as they stand alone between two pauses."""
+        return len(self.tracks.time_us) - len(self.fixes)
+
+    def column(self, field: str) -> np.ndarray | Categories:
+        """A context field's value at each of `fixes`."""
+        if field not in self.tracks.context:
+            raise InputError("The tracks have no field called {field}.", field=field)
+        column = self.tracks.context[field]
+        if isinstance(column, Categories):
+            return Categories(column.codes[self.fixes], column.labels)
+        return column[self.fixes]
+
+    def classes(self, field: str) -> Categories:
+        """Each trajectory's most frequent value of a field."""
+        column = as_categories(self.column(field))
+        return Categories(commonest(column.codes, self.owners, len(self)), column.labels)
+
+
+def split(tracks: Tracks, split_gap_s: float = 0) -> Trajectories:
+    """Cut at pauses longer than `split_gap_s`, unless that is 0."""
+    offsets = tracks.offsets
+    if split_gap_s:
+        pauses = np.flatnonzero(np.diff(tracks.time_us) > round(split_gap_s * SECOND_US)) + 1
+        offsets = np.union1d(offsets, pauses)
+    starts, counts = offsets[:-1], np.diff(offsets)
+    starts, counts = starts[counts > 1], counts[counts > 1]
+    objects = np.searchsorted(tracks.offsets, starts, side="right") - 1
+    fixes = ragged.ranges(starts, counts)
+    return Trajectories(tracks, fixes, ragged.offsets_of(counts), objects, split_gap_s)

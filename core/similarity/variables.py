@@ -1,0 +1,97 @@
+"""What is compared: the settings, and the variables that follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from ..space import Space
+
+
+class Dimensions(Enum):
+    """Space, then time, then internal context, then external context."""
+
+    S = "S"
+    ST = "ST"
+    STIC = "STIC"
+    STIEC = "STIEC"
+
+    def includes(self, other: Dimensions) -> bool:
+        return len(self.value) >= len(other.value)
+
+
+class Kind(Enum):
+    NUMERIC = "numeric"
+    ANGLE = "angle"
+    ORDINAL = "ordinal"
+    NOMINAL = "nominal"
+
+    @property
+    def qualitative(self) -> bool:
+        return self in (Kind.ORDINAL, Kind.NOMINAL)
+
+
+@dataclass(frozen=True)
+class Scale:
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    """An ordinal scale from low to high. Left empty, a field's numbers in rising order."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    dimension: Dimensions
+    """The first to include it."""
+    scale: Scale
+    per_point: bool
+    field: str | None = None
+    """None for a variable that is derived from the fixes."""
+
+    def unit(self, space: Space) -> str:
+        """Of its distances; empty where it has none, or it is the layer's or the field's own."""
+        units = {"duration": "s", "slope": "%"}
+        if space is Space.EARTH:
+            units |= {"position": "m", "speed": "m/s", "length": "m"}
+        return units.get(self.name, "")
+
+
+POSITION = Variable("position", Dimensions.S, Scale(Kind.NUMERIC), per_point=True)
+DURATION = Variable("duration", Dimensions.ST, Scale(Kind.NUMERIC), per_point=False)
+SPEED = Variable("speed", Dimensions.STIC, Scale(Kind.NUMERIC), per_point=True)
+DIRECTION = Variable("direction", Dimensions.STIC, Scale(Kind.ANGLE), per_point=True)
+SLOPE = Variable("slope", Dimensions.STIEC, Scale(Kind.NUMERIC), per_point=True)
+LENGTH = Variable("length", Dimensions.STIEC, Scale(Kind.NUMERIC), per_point=False)
+DERIVED = {v.name: v for v in (POSITION, DURATION, SPEED, DIRECTION, SLOPE, LENGTH)}
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How tracks become series. 0 switches each of these off, or to automatic."""
+
+    split_gap_s: float = 0
+    """A longer pause starts a new trajectory."""
+    max_gap_s: float = 0
+    """A longer step has no speed, direction, slope or length; see `Tracks.continues`."""
+    max_points: int = 0
+    """Longer series are thinned to this many values."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """Which variables to compare. Fields are keys of `Tracks.context`."""
+
+    dimensions: Dimensions = Dimensions.STIEC
+    internal_fields: Sequence[str] = ()
+    external_fields: Sequence[str] = ()
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    """By field. Without one, numbers are numeric and text is nominal."""
+    sampling: Sampling = Sampling()
+
+    @property
+    def fields(self) -> dict[str, Dimensions]:
+        """The fields that `dimensions` includes, each with the first dimension that does."""
+        fields = dict.fromkeys(self.external_fields, Dimensions.STIEC)
+        fields = {**fields, **dict.fromkeys(self.internal_fields, Dimensions.STIC)}
+        return {name: first for name, first in fields.items() if self.dimensions.includes(first)}

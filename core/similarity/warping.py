@@ -1,0 +1,127 @@
+"""The CDTW recurrence (Eq. 1 of Sharif et al. 2019), for many pairs of series at once.
+
+A cell depends only on the two anti-diagonals before its own, so one NumPy call can work on a
+whole anti-diagonal of every pair. Each series is padded with at least one point that is free
+against padding and prohibitive against a real point. The best path therefore leaves a pair's real
+cells at their last corner and runs on at no cost, and all pairs end in the same cell.
+
+Values must be at most about 1 apart, which keeps padding prohibitive in single precision.
+"""
+
+from __future__ import annotations
+
+from typing import Callable
+
+import numpy as np
+
+from .series import Series
+
+Pulse = Callable[[], None]
+"""Called often during a sweep; raises to stop it."""
+_Costs = Callable[[slice, slice, np.ndarray], object]
+"""Fills its last argument with the costs between these rows and these (reversed) columns."""
+
+_PADDING = 2.0**60
+_CACHE_LINE = 64
+
+
+def warp_crossed(rows: Series, columns: Series, centre: np.ndarray, pulse: Pulse) -> np.ndarray:
+    """The CDTW of every row series with every column series, in single precision.
+
+    Costs come from one matrix product, as |a|² - 2ab + |b|². That is the fastest way, but its
+    rounding error grows with the squared distance from `centre`.
+    """
+    left, right = _factors(rows, centre, -2, 1), _factors(columns, centre, 1, 2)
+    left = np.ascontiguousarray(left.transpose(1, 2, 0))
+    right = np.ascontiguousarray(right.transpose(1, 0, 2)[::-1])
+
+    def costs(i: slice, j: slice, out: np.ndarray) -> None:
+        np.matmul(left[i], right[j], out=out)
+
+    return _sweep(costs, len(left), len(right), (len(rows), len(columns)), np.float32, pulse)
+
+
+def warp_paired(
+    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, dtype: type, pulse: Pulse
+) -> np.ndarray:
+    """The CDTW of `rows[a]` with `columns[b]`, from differences to each pair's first value."""
+    left, right = _lanes(rows, a, dtype), _lanes(columns, b, dtype, reverse=True)
+    right += (columns.firsts[b] - rows.firsts[a]).T[:, None, :].astype(dtype)
+    axes, n, m = len(left), left.shape[1], right.shape[1]
+    scratch = _aligned((min(n, m), len(a)), dtype)
+
+    def costs(i: slice, j: slice, out: np.ndarray) -> None:
+        np.square(np.subtract(left[0, i], right[0, j], out), out)
+        for axis in range(1, axes):
+            part = np.subtract(left[axis, i], right[axis, j], scratch[: len(out)])
+            np.add(out, np.square(part, part), out)
+        if rows.nominal:  # 1 for unequal codes, and still prohibitive against padding
+            part = np.multiply(out, 1 / _PADDING, scratch[: len(out)])
+            np.add(np.sign(out, out), part, out)
+
+    return _sweep(costs, n, m, (len(a),), dtype, pulse)
+
+
+def _sweep(
+    costs: _Costs, n: int, m: int, lanes: tuple[int, ...], dtype: type, pulse: Pulse
+) -> np.ndarray:
+    """The last cell of an n × m table in every lane.
+
+    Cell (i, j) lives at place i - j + m, where it overwrites (i - 1, j - 1); the cells above it
+    and to its left are the two places beside it. Even and odd places have an array each, so that
+    an anti-diagonal is one contiguous piece of memory.
+    """
+    places = [_aligned(((n + m) // 2 + 1, *lanes), dtype) for _ in range(2)]
+    for half in places:
+        half.fill(np.inf)
+    places[m % 2][m // 2] = 0
+    cost = _aligned((min(n, m), *lanes), dtype)
+    with np.errstate(over="ignore"):  # paths through the padding
+        for diagonal in range(n + m - 1):
+            if diagonal % 16 == 0:
+                pulse()
+            first = max(0, diagonal - m + 1)
+            width = min(n, diagonal + 1) - first
+            column = m - 1 - diagonal + first
+            costs(slice(first, first + width), slice(column, column + width), cost[:width])
+            own, odd = divmod(first + column + 1, 2)
+            cells = places[odd][own : own + width]
+            beside = places[1 - odd][own + odd - 1 : own + odd + width]
+            np.minimum(cells, beside[:-1], out=cells)
+            np.minimum(cells, beside[1:], out=cells)
+            np.add(cells, cost[:width], cells)
+    return places[n % 2][n // 2].astype(float)
+
+
+def _padded(series: Series, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(axes, points, series) values less their origins, and which (point, series) are padding."""
+    point = np.arange(series.lengths.max() + 1)[:, None]
+    values = series.values.take(series.offsets[:-1] + point, axis=0, mode="clip") - origins
+    return values.transpose(2, 0, 1), point >= series.lengths
+
+
+def _lanes(series: Series, chosen: np.ndarray, dtype: type, reverse: bool = False) -> np.ndarray:
+    """(axes, points, lanes) padded values, less each one's first."""
+    distinct, lane = np.unique(chosen, return_inverse=True)
+    values, padding = _padded(series.take(distinct), series.firsts[distinct])
+    values = np.where(padding, _PADDING, values).astype(dtype)[:, :: -1 if reverse else 1]
+    lanes = _aligned((*values.shape[:2], len(lane)), dtype)
+    return values.take(lane, axis=2, out=lanes, mode="clip")
+
+
+def _factors(series: Series, centre: np.ndarray, factor: float, norm_from_end: int) -> np.ndarray:
+    """(axes + 2, points, series): `factor` × the values, then 1 and the squared norm in turn."""
+    values, padding = _padded(series, centre)
+    factors = np.ones((len(values) + 2, *padding.shape), np.float32)
+    factors[:-2] = factor * values
+    factors[:, padding] = 0
+    factors[-norm_from_end] = np.where(padding, _PADDING, np.square(values).sum(axis=0))
+    return factors
+
+
+def _aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """An empty array that starts on a cache line, where wide vector instructions run best."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)

@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from ...core.fuzzy.evaluation import compare_contexts
+from ...core.language import tr
+from ..algorithm import MovementAlgorithm, Toolbox
+from ..parameters.context import CONTEXT
+from ..parameters.scheduler import DASK_SCHEDULER
+from ..parameters.training import REPORT_FILES, TRAINING
+from ..parameters.values import SEED
+from ..reports.contexts import contexts_report
+from ..results.contexts import contexts_table
+from ..run import Run
+from ..writing.outputs import NO_GEOMETRY, FileOutput, LayerOutput
+
+
+class CompareContexts(MovementAlgorithm):
+    ID = "comparecontexts"
+    TITLE = tr("Compare kinds of context (S, ST, STIC, STIEC)")
+    GROUP = Toolbox.SIMILARITY
+    SUMMARY = tr("Shows how time, internal and external context change the similarities.")
+    HELP = tr(
+        "Repeats on your data the evaluation of CaFIRST: A context-aware hybrid fuzzy inference "
+        "system for the similarity measure of multivariate trajectories (Sharif, Alesheikh and "
+        "Tashayo 2019). It trains a fuzzy model on space alone (S), then with time (ST), internal "
+        "context (STIC) and external context (STIEC), and sets their similarities, from 0 to 1, "
+        "side by side: box plots, mean and standard deviation, and a one-way ANOVA.\n\n"
+        "All pairs are used, or a sample of 100,000. Pairs share trajectories and are not "
+        "independent, so the p-value overstates the evidence. With a class field, the accuracy "
+        "of each model's weights tells which context is worth having."
+    )
+    NEEDS = ("scipy",)
+    OUTPUT = LayerOutput(
+        "OUTPUT",
+        tr("Similarity by kind of context"),
+        NO_GEOMETRY,
+        help=tr("A row per model: its similarities' statistics, its size and error, the ANOVA."),
+    )
+    REPORT = FileOutput(
+        "REPORT",
+        tr("Report"),
+        REPORT_FILES,
+        help=tr("Box plots, the ANOVA, each variable's influence, and the Pareto fronts."),
+    )
+    PARAMETERS = (CONTEXT, TRAINING, SEED, DASK_SCHEDULER, OUTPUT, REPORT)
+
+    def compute(self, run: Run) -> None:
+        with DASK_SCHEDULER.executor(run) as executor:
+            compared = CONTEXT.compare(run.stage(0, 20), executor)
+            contexts = compare_contexts(
+                compared.comparison,
+                compared.guidance,
+                TRAINING.search(run),
+                TRAINING.RATINGS.read(run.stage(20, 20), compared),
+                run.stage(20, 98).progress,
+            )
+        fullest = contexts.levels[-1].training
+        CONTEXT.describe(run, compared.comparison, fullest.model.measure, fullest.accuracy)
+        self.OUTPUT.write(run.stage(98, 99), contexts_table(contexts))
+        if self.REPORT.is_set(run):
+            self.REPORT.write(run, contexts_report(run, compared, contexts))

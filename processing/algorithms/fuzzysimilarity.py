@@ -1,0 +1,81 @@
+from __future__ import annotations
+
+from ...core.fuzzy.evaluation import try_model
+from ...core.fuzzy.model import Model
+from ...core.fuzzy.modelfile import dump_model
+from ...core.fuzzy.training import Training
+from ...core.language import tr
+from ..algorithm import MovementAlgorithm, Toolbox
+from ..parameters.context import CONTEXT, ComparedLayer
+from ..parameters.neighbours import NEIGHBOUR_OUTPUTS
+from ..parameters.scheduler import DASK_SCHEDULER
+from ..parameters.training import MODEL_FILES, MODEL_REPORT, MODEL_TOTALS, TRAINING, ModelFile
+from ..parameters.values import SEED
+from ..reports.model import model_report
+from ..run import Run
+from ..writing.outputs import FileOutput
+
+
+class FuzzySimilarity(MovementAlgorithm):
+    ID = "fuzzysimilarity"
+    TITLE = tr("Find similar trajectories with fuzzy rules (CaFIRST)")
+    GROUP = Toolbox.SIMILARITY
+    SUMMARY = tr("Ranks and clusters journeys by rules that say why two are alike.")
+    HELP = tr(
+        "Scores every two trajectories from 0 to 1 with the fuzzy rules of CaFIRST: A "
+        "context-aware hybrid fuzzy inference system for the similarity measure of multivariate "
+        "trajectories (Sharif, Alesheikh and Tashayo 2019), and lists each trajectory's most "
+        "similar others. The Movement Signatures panel shows the rules that fired for a pair.\n\n"
+        "Without a model, one is trained on this layer first, which takes ten or more "
+        "trajectories. A saved model brings its own variables, scales and weights, so only the "
+        "points, id and time need setting, and scores from different layers can be compared.\n\n"
+        "The column teacher is the weighted CDTW that the rules approximate, unless they were "
+        "trained on your ratings. Distances (d_) are ground metres, seconds, metres a second, "
+        "percent of slope, or the field's own unit."
+    )
+    NEEDS = ("scipy", "shapely", "skfuzzy")
+    MODEL = ModelFile(
+        "MODEL",
+        tr("Saved model (empty = train one)"),
+        help=tr("From an earlier run. The layer must have the fields that the model compares."),
+    )
+    MODEL_OUTPUT = FileOutput(
+        "MODEL_OUTPUT",
+        tr("Model"),
+        MODEL_FILES,
+        by_default=False,
+        help=tr("The model as a JSON file, to score other layers with."),
+    )
+    PARAMETERS = (
+        *(CONTEXT, MODEL, TRAINING, DASK_SCHEDULER),
+        *(NEIGHBOUR_OUTPUTS, MODEL_OUTPUT, MODEL_REPORT, MODEL_TOTALS),
+    )
+
+    def compute(self, run: Run) -> None:
+        saved, reading, learning = self.MODEL.read(run), run.stage(0, 25), run.stage(25, 65)
+        with DASK_SCHEDULER.executor(run) as executor:
+            if saved:
+                compared = CONTEXT.compare_as(reading, saved, executor)
+            else:
+                compared = CONTEXT.compare(reading, executor)
+            NEIGHBOUR_OUTPUTS.rows(run, len(compared.comparison))
+            training = (
+                _try(learning, compared, saved) if saved else TRAINING.train(learning, compared)
+            )
+            MODEL_TOTALS.write(run, training.model)
+            tree = NEIGHBOUR_OUTPUTS.find_and_write(run.stage(65, 97), compared, training.model)
+            if self.MODEL_OUTPUT.is_set(run):
+                self.MODEL_OUTPUT.write(run, dump_model(training.model))
+            if MODEL_REPORT.is_set(run):
+                report = model_report(run.stage(97, 100), compared, training, tree)
+                MODEL_REPORT.write(run, report)
+
+
+def _try(run: Run, compared: ComparedLayer, model: Model) -> Training:
+    if TRAINING.RATINGS.is_set(run):
+        run.warn("RATINGS are not used, as MODEL is already trained.")
+    if TRAINING.MAX_RULES.read(run):
+        model = model.choosing(TRAINING.MAX_RULES.read(run))
+    trial = try_model(model, compared.comparison, compared.guidance, SEED.read(run), run.progress)
+    CONTEXT.describe(run, compared.comparison, model.measure, trial.accuracy)
+    return trial

@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+from ...core.fuzzy.modelfile import dump_model
+from ...core.language import tr
+from ..algorithm import MovementAlgorithm, Toolbox
+from ..parameters.context import CONTEXT
+from ..parameters.scheduler import DASK_SCHEDULER
+from ..parameters.training import MODEL_FILES, MODEL_REPORT, MODEL_TOTALS, TRAINING
+from ..parameters.values import SEED
+from ..reports.model import model_report
+from ..run import Run
+from ..writing.outputs import FileOutput
+
+
+class TrainFuzzy(MovementAlgorithm):
+    ID = "trainfuzzy"
+    TITLE = tr("Train a fuzzy similarity model (CaFIRST)")
+    GROUP = Toolbox.SIMILARITY
+    SUMMARY = tr("Learns readable rules for what makes two journeys alike, and saves them.")
+    HELP = tr(
+        "Fits a chain of fuzzy rule tables, such as 'if position is alike and speed is very "
+        "alike, then similarity is 0.85', with the genetic search of CaFIRST: A context-aware "
+        "hybrid fuzzy inference system for the similarity measure of multivariate trajectories "
+        "(Sharif, Alesheikh and Tashayo 2019). The rules' inputs are each variable's CDTW "
+        "similarity, from 0 to 1.\n\n"
+        "By default the rules are a readable approximation of weighted CDTW. With a class field "
+        "they follow weights learnt from it, and with a table of ratings they follow your own "
+        "judgement. 60% of the trajectories fit the rules, 20% choose among the systems found, "
+        "and 20% measure the error. Ten or more are needed.\n\n"
+        "The model holds its variables, scales and whole Pareto front. Give it to 'Find similar "
+        "trajectories with fuzzy rules' to score any layer with the same fields on one scale."
+    )
+    NEEDS = ("scipy", "skfuzzy")
+    OUTPUT = FileOutput("OUTPUT", tr("Model"), MODEL_FILES, help=tr("A readable JSON file."))
+    PARAMETERS = (CONTEXT, TRAINING, SEED, DASK_SCHEDULER, OUTPUT, MODEL_REPORT, MODEL_TOTALS)
+
+    def compute(self, run: Run) -> None:
+        with DASK_SCHEDULER.executor(run) as executor:
+            compared = CONTEXT.compare(run.stage(0, 30), executor)
+            training = TRAINING.train(run.stage(30, 95), compared)
+            MODEL_TOTALS.write(run, training.model)
+            self.OUTPUT.write(run, dump_model(training.model))
+            if MODEL_REPORT.is_set(run):
+                MODEL_REPORT.write(run, model_report(run.stage(95, 100), compared, training))

@@ -1,0 +1,58 @@
+"""The report on one fuzzy model."""
+
+from __future__ import annotations
+
+from ...core.clustering.clusters import Clustering
+from ...core.fuzzy.evaluation import Survey, survey_pairs
+from ...core.fuzzy.explaining import fired_rules, stages
+from ...core.fuzzy.model import Target
+from ...core.fuzzy.search import rmse
+from ...core.fuzzy.training import Training
+from ...core.language import tr
+from ..parameters.context import ComparedLayer
+from ..parameters.scheduler import DASK_SCHEDULER
+from ..parameters.values import SEED
+from ..run import Run
+from . import fuzzy_figures
+from .page import render
+from .tree_figures import dendrogram_figure
+
+_LISTED_RULES = 10
+_RULE_PAIRS = 5000
+_SET_BY_A_MODEL = (
+    *("DIMENSIONS", "INTERNAL_FIELDS", "EXTERNAL_FIELDS", "SCALES", "WEIGHTS"),
+    *("RATINGS", "POPULATION", "GENERATIONS"),
+)
+
+
+def model_report(
+    run: Run, compared: ComparedLayer, training: Training, clustering: Clustering | None = None
+) -> str:
+    model, test, comparison = training.model, training.test, compared.comparison
+    survey = Survey.of(model, survey_pairs(comparison, SEED.read(run), run.progress))
+    sims, scores = survey.marked.sims, model.system.infer(test.sims)
+    rated = model.target is Target.RATINGS and training.held_out
+    target_name = tr("Your rating") if rated else tr("Teacher (weighted CDTW)")
+    settings: dict[str, object] = {DASK_SCHEDULER.name: None}
+    if not training.held_out:
+        settings |= dict.fromkeys(_SET_BY_A_MODEL)
+        settings |= zip(("SPLIT_GAP", "MAX_GAP", "MAX_POINTS"), vars(model.sampling).values())
+    names = comparison.trajectories.names
+    return render(
+        "model.html",
+        run,
+        settings,
+        layer_name=compared.layer.source["layer_name"],
+        trajectories=len(comparison),
+        training=training,
+        model=model,
+        left_out=[v.name for v in comparison.variables if v not in model.variables],
+        error=rmse(scores, test.targets),
+        front=fuzzy_figures.front_figure({tr("Validation pairs"): model}),
+        fit=fuzzy_figures.fit_figure(test.targets, scores, target_name),
+        rules=fired_rules(model, sims[:, :: sims.shape[1] // _RULE_PAIRS + 1])[:_LISTED_RULES],
+        stages=stages(model),
+        survey=survey,
+        figures=fuzzy_figures,
+        dendrogram=clustering and dendrogram_figure(clustering, names.__getitem__),
+    )

@@ -1,0 +1,208 @@
+"""Trajectories and their neighbours as tables, and back again for the dock.
+
+The field `neighbours` holds a JSON list, most similar first, of
+`[traj_id, name, similarity, [each variable's similarity], [each variable's distance]]`.
+The header names the variables. Some rows hold the model too, in the field `model`.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsExpression, QgsFeatureRequest, QgsVectorLayer
+
+from ...core import ragged
+from ...core.clustering.clusters import Clustering
+from ...core.fuzzy.model import Model
+from ...core.fuzzy.modelfile import dump_model, parse_model
+from ...core.progress import Progress
+from ...core.similarity.measure import Measure
+from ...core.similarity.neighbours import Neighbourhood, Ranked
+from ...core.similarity.trajectories import Trajectories
+from ...core.tracks import Categories
+from ..reading.track_layer import TrackLayer
+from ..writing.shapes import simplified_lines
+from ..writing.table import Column, Table, integers, like, reals, texts
+from .clusters import cluster_columns
+from .header import Header, Kind, damaged
+
+NUMBER_FIELD, NEIGHBOURS_FIELD, MODEL_FIELD = "traj_id", "neighbours", "model"
+MOST_STORED_NEIGHBOURS = 50
+_MODEL_CARRIERS = 1000
+_POINTS_AT_ONCE = 50_000
+_DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Scored:
+    layer: TrackLayer
+    trajectories: Trajectories
+    scorer: Measure | Model
+    clustering: Clustering
+
+    @property
+    def measure(self) -> Measure:
+        return self.scorer.measure if isinstance(self.scorer, Model) else self.scorer
+
+    def header(self, kind: Kind) -> Header:
+        space, measure = self.trajectories.tracks.space, self.measure
+        variables = [
+            [variable.name, variable.unit(space), round(weight, 4)]
+            for variable, weight in zip(measure.variables, measure.weights.tolist())
+        ]
+        fuzzy = isinstance(self.scorer, Model)
+        settings = {"variables": variables, "fuzzy": fuzzy, "cut": self.clustering.height}
+        return Header(kind, self.layer.source, settings)
+
+    def whose(self, suffix: str, rows: np.ndarray) -> list[Column]:
+        """The ids and, if `SPLIT_GAP` was set, the parts."""
+        ids = like(self.layer.id_field, f"id{suffix}", self.trajectories.ids[rows])
+        parts = integers(f"part{suffix}", self.trajectories.parts[rows])
+        return [ids, parts] if self.trajectories.split_gap_s else [ids]
+
+
+@dataclass(frozen=True)
+class StoredVariable:
+    name: str
+    unit: str
+    """Of its distances; may be empty."""
+    weight: float
+    """In weighted CDTW, or in a fuzzy model's teacher."""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    number: int
+    """Its `traj_id`. That feature may have been deleted or filtered out since."""
+    name: str
+    similarity: float
+    sims: np.ndarray
+    """For each of the header's variables, which are also the model's; NaN where it is missing."""
+    distances: np.ndarray
+
+
+def neighbour_table(scored: Scored, ranked: Ranked) -> Table:
+    measure = scored.measure
+    columns = [
+        *scored.whose("_a", ranked.a),
+        *scored.whose("_b", ranked.b),
+        integers("rank", ranked.rank),
+        reals("similarity", ranked.similarity),
+    ]
+    if measure is not scored.scorer:
+        columns.append(reals("teacher", measure.score(ranked.distances)))
+    for variable, d, sim in zip(
+        measure.variables, ranked.distances, measure.sims(ranked.distances)
+    ):
+        columns += [reals(f"d_{variable.name}", d), reals(f"sim_{variable.name}", sim)]
+    carriers = np.diff(ranked.a, prepend=-1) > 0
+    return Table([*columns, scored.header(Kind.NEIGHBOURS).column(carriers)])
+
+
+def trajectory_table(
+    scored: Scored, found: Neighbourhood, classes: Categories, progress: Progress
+) -> Table:
+    layer, trajectories, clustering = scored.layer, scored.trajectories, scored.clustering
+    rows, labels = np.arange(len(trajectories)), np.array([*classes.labels, None], object)
+    stored = found.nearest.where(found.nearest.rank <= MOST_STORED_NEIGHBOURS)
+    names, offsets = trajectories.names, trajectories.offsets
+    neighbours, shapes = [], []
+    for part in ragged.batches(np.diff(offsets) + MOST_STORED_NEIGHBOURS, _POINTS_AT_ONCE):
+        progress(part.start / len(rows))
+        own = offsets[part.start : part.stop + 1]
+        ground = trajectories.tracks.ground[trajectories.fixes[own[0] : own[-1]]]
+        shapes.append(simplified_lines(layer, ground, own - own[0]))
+        neighbours += _neighbour_texts(stored, rows[part], scored.measure, names)
+    cluster, *tree = cluster_columns(clustering)
+    columns = [
+        integers(NUMBER_FIELD, rows + 1),
+        *scored.whose("", rows),
+        layer.clock.column("t_start", trajectories.start_us),
+        layer.clock.column("t_end", trajectories.end_us),
+        cluster,
+        integers("typical", np.isin(rows, clustering.typical).astype(int)),
+        texts("class", labels[classes.codes]),
+        texts("predicted", labels[found.predicted]),
+        *tree,
+        texts(NEIGHBOURS_FIELD, neighbours),
+        scored.header(Kind.TRAJECTORIES).column(rows >= 0),
+    ]
+    if isinstance(scored.scorer, Model):
+        models = np.full(len(rows), None)
+        carriers = np.append(rows[:: math.ceil(len(rows) / _MODEL_CARRIERS)], clustering.typical)
+        models[carriers] = dump_model(scored.scorer.shortened(), compact=True)
+        columns.append(texts(MODEL_FIELD, models))
+    return Table(columns, np.concatenate(shapes), layer.crs)
+
+
+def read_variables(header: Header) -> list[StoredVariable]:
+    try:
+        stored = header.settings["variables"]
+        return [StoredVariable(str(name), str(unit), float(w)) for name, unit, w in stored]
+    except _DAMAGE:
+        raise damaged() from None
+
+
+def parse_neighbours(text: Any, variables: int) -> list[Neighbour]:
+    """A value of the field `neighbours`, in a layer with this many variables."""
+    try:
+        return [
+            Neighbour(
+                int(number),
+                str(name),
+                float(_numbers([similarity], 1, most=1)[0]),
+                _numbers(sims, variables, most=1),
+                _numbers(distances, variables, most=1e300),
+            )
+            for number, name, similarity, sims, distances in json.loads(text)
+        ]
+    except _DAMAGE:
+        raise damaged(NEIGHBOURS_FIELD) from None
+
+
+def read_model(layer: QgsVectorLayer) -> Model | None:
+    """The chosen system and the front's points. None for `cdtw`, or if no row with it is left."""
+    if layer.fields().lookupField(MODEL_FIELD) < 0:
+        return None
+    carriers = QgsExpression(f"{QgsExpression.quotedColumnRef(MODEL_FIELD)} <> ''")
+    for feature in layer.getFeatures(QgsFeatureRequest(carriers).setLimit(1)):
+        return parse_model(feature[MODEL_FIELD])
+    return None
+
+
+def _neighbour_texts(
+    ranked: Ranked, rows: np.ndarray, measure: Measure, names: list[str]
+) -> list[str]:
+    starts = np.searchsorted(ranked.a, np.append(rows, rows[-1] + 1))
+    ranked = ranked.where(slice(starts[0], starts[-1]))
+    entries = list(
+        zip(
+            (ranked.b + 1).tolist(),
+            [names[b] for b in ranked.b.tolist()],
+            _rounded(ranked.similarity),
+            _rounded(measure.sims(ranked.distances).T),
+            _rounded(ranked.distances.T),
+        )
+    )
+    starts = (starts - starts[0]).tolist()
+    return [
+        json.dumps(entries[start:stop], separators=(",", ":"), ensure_ascii=False)
+        for start, stop in zip(starts, starts[1:])
+    ]
+
+
+def _rounded(values: np.ndarray) -> list[Any]:
+    """To five significant digits or, if that is more, to whole numbers; None for NaN."""
+    scale = 10 ** (4 - np.floor(np.log10(np.fmax(values, 1e-15)))).clip(0)
+    return np.where(np.isnan(values), np.array(None), np.rint(values * scale) / scale).tolist()
+
+
+def _numbers(stored: Any, count: int, most: float) -> np.ndarray:
+    values = np.array(stored, float)
+    if values.shape != (count,) or (values < 0).any() or (values > most).any():
+        raise ValueError(stored)
+    return values
