@@ -100,7 +100,9 @@ def stages(model: Model) -> list[Stage]:
     names = [variable.name for variable in model.variables]
     joined, found = [names[model.system.first]], []
     for subsystem in model.system.subsystems:
-        name = " + ".join(joined if len(joined) < 3 else [joined[0], "…", joined[-1]])
+        name = " + ".join(joined)
+        if len(joined) > 3:
+            name = tr("{first} + {count} more", first=joined[0], count=len(joined) - 1)
         so_far = Partition(name, subsystem.so_far_peaks) if len(subsystem.so_far_peaks) else None
         joined.append(names[subsystem.variable])
         found.append(Stage(subsystem, so_far, Partition(joined[-1], subsystem.peaks)))

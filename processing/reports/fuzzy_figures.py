@@ -16,6 +16,7 @@ from .tree_figures import colour_scale
 
 _MOST_DOTS = 3000
 _GUIDE = {"color": palette.OUTLIER, "width": 1, "dash": "dot"}
+_LABEL = {"showarrow": False, "xanchor": "center", "font": {"size": 10}}
 _LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 
 
@@ -47,7 +48,15 @@ def front_figure(models: Mapping[str, Model]) -> Figure:
         ]
         ring = {"symbol": "circle-open", "size": 16, "color": colour, "line": {"width": 2.5}}
         point = {"x": [chosen.rules], "y": [chosen.validation_rmse], "mode": "markers"}
-        data.append({**point, "marker": ring, "name": tr("Chosen"), "showlegend": False})
+        data.append(
+            {
+                **point,
+                "cliponaxis": False,
+                "marker": ring,
+                "name": tr("Chosen"),
+                "showlegend": False,
+            }
+        )
     layout = {
         "height": 360,
         "legend": _LEGEND_ABOVE,
@@ -77,7 +86,7 @@ def influence_figure(name: str, sims: np.ndarray, scores: np.ndarray) -> Figure:
         "x": (edges[1:] + edges[:-1]) / 2,
         "y": counts,
         "yaxis": "y2",
-        "marker": {"color": palette.RAMP[2]},
+        "marker": {"color": palette.SERIES[5]},
         "hovertemplate": "%{y}<extra></extra>",
     }
     layout = {
@@ -109,13 +118,23 @@ def partition_figure(partition: Partition) -> Figure:
                 "mode": "lines",
                 "line": {"color": colour, "width": 2},
                 "fill": "tozeroy",
-                "fillcolor": _faint(colour),
+                "fillcolor": tint(colour),
             }
         )
     layout = {
-        "height": 150,
+        "height": 170,
+        "annotations": [
+            {
+                "x": peak,
+                "y": 1,
+                "yanchor": "bottom",
+                "text": "<br>".join(label.rsplit(" ", 1)),
+                **_LABEL,
+            }
+            for peak, label in zip(partition.peaks.tolist(), partition.labels)
+        ],
         "showlegend": False,
-        "margin": {"l": 28, "r": 12, "t": 6, "b": 42},
+        "margin": {"l": 28, "r": 28, "t": 28, "b": 42},
         "xaxis": axis(plain(partition.name), range=[0, 1], showgrid=False),
         "yaxis": {"range": [0, 1.05], "tickvals": [0, 1], "showgrid": False},
     }
@@ -125,7 +144,7 @@ def partition_figure(partition: Partition) -> Figure:
 def surface_figure(stage: Stage) -> Figure:
     """As contours, which need no WebGL and can be read off."""
     line, outputs = stage.surface()
-    layout = {"height": 300, "xaxis": axis(plain(stage.own.name), constrain="domain")}
+    layout = {"height": 340, "xaxis": axis(plain(stage.own.name), constrain="domain")}
     if stage.so_far is None:
         curve = {"x": line, "y": outputs[0].round(4), "line": {"color": palette.SERIES[0]}}
         return {"data": [curve], "layout": {**layout, "yaxis": axis(tr("Result"))}}
@@ -156,7 +175,7 @@ def box_figure(names: Sequence[str], quartiles: Sequence[np.ndarray]) -> Figure:
             "x": [name],
             "name": name,
             "line": {"color": colour},
-            "fillcolor": _faint(colour),
+            "fillcolor": tint(colour),
             **{key: [value] for key, value in zip(keys, values.round(4).tolist())},
         }
         for name, values, colour in zip(names, quartiles, palette.SERIES)
@@ -177,6 +196,6 @@ def _dots(x: np.ndarray, y: np.ndarray, most: int) -> dict[str, Any]:
     }
 
 
-def _faint(colour: str) -> str:
+def tint(colour: str, opacity: float = 0.15) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},0.15)"
+    return f"rgba({red},{green},{blue},{opacity:.2f})"
