@@ -66,8 +66,6 @@ class _Prompt(QgsProcessingFeedback):
         if not succeeded:
             summary, _, said = html.escape(self._error).partition("\n")
             self._bar.pushMessage(_TITLE, summary, said, Qgis.MessageLevel.Critical, 0)
-        elif packages.awaits_restart():
-            self._bar.pushWarning(_TITLE, tr("The packages are installed. Restart QGIS."))
         else:
             self._bar.pushSuccess(_TITLE, tr("The packages are installed."))
             self._then()

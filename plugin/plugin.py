@@ -17,7 +17,7 @@ class MovesigPlugin:
     def initProcessing(self) -> None:
         if self._provider is None:
             self._provider = MovesigProvider()
-            QgsApplication.processingRegistry().addProvider(self._provider)
+            self._provider.register()
 
     def initGui(self) -> None:
         self.initProcessing()

@@ -87,6 +87,9 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
         for parameter in self.PARAMETERS:
             parameter.declare(self)
 
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        return self.provider().make_dialog(self, parent)
+
     def createInstance(self) -> MovementAlgorithm:
         return type(self)()
 

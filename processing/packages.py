@@ -66,13 +66,6 @@ def require(modules: Iterable[str]) -> None:
             "missing packages, or the command: qgis_process run movesig:installpackages",
             names=", ".join(map(str, absent)),
         )
-    if "shapely" in modules and awaits_restart():
-        raise MovesigError("An older shapely is still loaded. Restart QGIS.")
-
-
-def awaits_restart() -> bool:
-    """Whether something imported the old shapely before the new one was there."""
-    return _numbers(getattr(sys.modules.get("shapely"), "__version__", "2")) < (2,)
 
 
 def folder() -> Path:
@@ -83,9 +76,17 @@ def folder() -> Path:
 
 def activate() -> None:
     """Put the folder first on the path, where its shapely 2 comes before a system's 1.8."""
-    if folder().is_dir() and str(folder()) not in sys.path:
+    if not folder().is_dir():
+        return
+    if str(folder()) not in sys.path:
         sys.path.insert(0, str(folder()))
     importlib.invalidate_caches()
+    # Newer QGIS versions import the system's shapely before any plugin, so a restart cannot help.
+    if _numbers(getattr(sys.modules.get("shapely"), "__version__", "2")) < (2,) and not missing(
+        ["shapely"]
+    ):
+        for name in [name for name in sys.modules if name.partition(".")[0] == "shapely"]:
+            del sys.modules[name]
 
 
 def install(packages: Iterable[Package], feedback: QgsFeedback) -> None:

@@ -1,19 +1,26 @@
-"""Offers every algorithm in `algorithms/` to Processing."""
+"""Offers every algorithm in `algorithms/`, and the example models, to Processing."""
 
 from __future__ import annotations
 
 import importlib
 import pkgutil
+from typing import Any, Callable
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from . import algorithms, packages
 from .algorithm import MovementAlgorithm
+from .examples import example_models
 from .resources import icon
 
 
 class MovesigProvider(QgsProcessingProvider):
+    def __init__(self) -> None:
+        super().__init__()
+        self.make_dialog: Callable[[MovementAlgorithm, Any], Any] = lambda algorithm, parent: None
+        """Set by the desktop. None leaves an algorithm with Processing's own dialog."""
+
     def id(self) -> str:
         return "movesig"
 
@@ -29,3 +36,11 @@ class MovesigProvider(QgsProcessingProvider):
             importlib.import_module(f".{module.name}", algorithms.__name__)
         for algorithm in MovementAlgorithm.__subclasses__():
             self.addAlgorithm(algorithm())
+        # A model finds its steps through the registry, which lacks this provider at first load.
+        if QgsApplication.processingRegistry().providerById(self.id()):
+            for model in example_models():
+                self.addAlgorithm(model)
+
+    def register(self) -> None:
+        QgsApplication.processingRegistry().addProvider(self)
+        self.refreshAlgorithms()

@@ -83,7 +83,7 @@ def meanings(calculus: Calculus) -> np.ndarray:
         tr("k approaches l"),
         tr("k follows l"),
         tr("l approaches k"),
-        tr("both hold"),
+        tr("both keep their distance"),
         tr("l leaves k"),
         tr("l follows k"),
         tr("k leaves l"),
@@ -93,4 +93,5 @@ def meanings(calculus: Calculus) -> np.ndarray:
         k_sides = tr("k bears left"), "", tr("k bears right")
         l_sides = tr("l bears left"), "", tr("l bears right")
         words = [", ".join(filter(None, parts)) for parts in product(words, k_sides, l_sides)]
+        words[len(words) // 2] = tr("both stand still")
     return np.array(words, object)

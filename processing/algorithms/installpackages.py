@@ -31,5 +31,3 @@ class InstallPackages(MovementAlgorithm):
             packages.install(missing, run.feedback)
         self.INSTALLED.write(run, len(missing))
         run.log("All packages are there.")
-        if packages.awaits_restart():
-            run.warn("Restart QGIS to load the new shapely.")

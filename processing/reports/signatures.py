@@ -18,7 +18,7 @@ from .page import Figure, plain, render
 from .tree_figures import MATRIX_LEAVES, colour_scale, dendrogram_figure, matrix_figure
 
 _MOST_CELLS = 81**2
-_MOST_HYPER_CELLS = 300**2
+_MOST_HYPER_CELLS = 150**2
 _MOST_HOVERS = 3_000
 
 
@@ -65,7 +65,8 @@ def _raster_figure(items: Items, mosaic: Mosaic, mean: np.ndarray, length: int) 
         "z": np.where(np.isnan(raster), None, raster.round(4)),  # type: ignore[call-overload]
         "zmin": 0,
         "zmax": float(np.nanmax(raster)) or 1,
-        "colorscale": colour_scale(),
+        # The colours climb fastest near 0, so that rare patterns show beside common ones.
+        "colorscale": [(place**2, colour) for place, colour in colour_scale()],
         "colorbar": {"thickness": 8, "outlinewidth": 0, "xpad": 4},
         "hoverinfo": "skip",
     }
@@ -102,7 +103,7 @@ def _raster_layout(items: Items, mosaic: Mosaic, shape: tuple[int, ...]) -> dict
         for row, column in blocks
     ]
     dark = {"fillcolor": palette.INFEASIBLE, "layer": "below", "line": {"width": 0}}
-    grid = {"line": {"color": "white" if hyper else "#6b7485", "width": 2 if hyper else 1}}
+    grid = {"line": {"color": "white" if hyper else "#6b7485", "width": 1}}
 
     def axis(names: list, ends: tuple[float, float], **more: object) -> dict[str, object]:
         return {

@@ -9,16 +9,15 @@ from qgis.core import (
     QgsColorRampShader,
     QgsFeatureRenderer,
     QgsFeatureRequest,
+    QgsGeometryGeneratorSymbolLayer,
     QgsLineSymbol,
     QgsMarkerLineSymbolLayer,
     QgsMarkerSymbol,
-    QgsProperty,
     QgsRasterLayer,
     QgsRasterShader,
     QgsRendererCategory,
+    QgsRuleBasedRenderer,
     QgsSingleBandPseudoColorRenderer,
-    QgsSingleSymbolRenderer,
-    QgsSymbolLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
@@ -38,7 +37,12 @@ def line_renderer(layer: QgsVectorLayer, kind: Kind) -> QgsFeatureRenderer:
         return _by_role(layer)
     if kind in (Kind.EPISODES, Kind.ENCOUNTERS):
         return _by_relation(layer, arrows=kind is Kind.ENCOUNTERS)
-    return cluster_renderer(layer, layer.uniqueValues(layer.fields().lookupField(CLUSTER)))
+    renderer = cluster_renderer(layer, layer.uniqueValues(layer.fields().lookupField(CLUSTER)))
+    if kind is Kind.SIGNATURES and {CLUSTER, "typical", "meaning"} <= set(layer.fields().names()):
+        for typical in layer.getFeatures(f'"typical" = 1 and "{CLUSTER}" > 0'):
+            title = tr("{number}: {words}", number=typical[CLUSTER], words=typical["meaning"])
+            renderer.updateCategoryLabel(renderer.categoryIndexForValue(typical[CLUSTER]), title)
+    return renderer
 
 
 def cluster_renderer(
@@ -91,17 +95,16 @@ def _by_relation(layer: QgsVectorLayer, arrows: bool) -> QgsCategorizedSymbolRen
     return QgsCategorizedSymbolRenderer('left("relation", 4)', categories)
 
 
-def _by_role(layer: QgsVectorLayer) -> QgsSingleSymbolRenderer:
-    k_colour, l_colour = palette.ROLES
-    symbol = _line(layer, k_colour)
-    colour = QgsProperty.fromExpression(f"if(@geometry_part_num = 1, '{k_colour}', '{l_colour}')")
-    symbol.symbolLayer(0).setDataDefinedProperty(
-        QgsSymbolLayer.Property.PropertyStrokeColor, colour
-    )
-    for arrow in symbol.symbolLayers()[1:]:
-        head = arrow.subSymbol().symbolLayer(0)
-        head.setDataDefinedProperty(QgsSymbolLayer.Property.PropertyFillColor, colour)
-    return QgsSingleSymbolRenderer(symbol)
+def _by_role(layer: QgsVectorLayer) -> QgsRuleBasedRenderer:
+    """The first part of each shape is the path of k, and the second that of l."""
+    root = QgsRuleBasedRenderer.Rule(None)
+    for part, (colour, title) in enumerate(zip(palette.ROLES, (tr("Object k"), tr("Object l"))), 1):
+        path = QgsGeometryGeneratorSymbolLayer.create(
+            {"geometryModifier": f"geometry_n($geometry, {part})", "SymbolType": "Line"}
+        )
+        path.setSubSymbol(_line(layer, colour))
+        root.appendChild(QgsRuleBasedRenderer.Rule(QgsLineSymbol([path]), label=title))
+    return QgsRuleBasedRenderer(root)
 
 
 def _line(layer: QgsVectorLayer, colour: str, arrows: bool = True) -> QgsLineSymbol:

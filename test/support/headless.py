@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import cache
 
+from qgis.analysis import QgsNativeAlgorithms
 from qgis.core import (
     QgsApplication,
     QgsProcessingContext,
@@ -27,9 +28,11 @@ QGIS_PROCESS = shutil.which(f"{QGIS_PROCESS}.bin") or QGIS_PROCESS
 def start():
     application = QgsApplication([], True)
     application.initQgis()
+    native = QgsNativeAlgorithms()
+    QgsApplication.processingRegistry().addProvider(native)
     plugin = movesig.classFactory(None)
     plugin.initProcessing()
-    return application, plugin
+    return application, native, plugin
 
 
 class Feedback(QgsProcessingFeedback):

@@ -63,7 +63,7 @@ def test_episodes_and_encounters_describe_an_overtake(qgis, tmp_path):
     names = ["id_k", "id_l", "seq", "relation", "meaning", "t_start", "t_end", "duration"]
     assert [[row[name] for name in names] for row in outcome.rows()] == [
         ["slow", "fast", 1, "(+ -)", "l follows k", 0, 5, 10],
-        ["slow", "fast", 2, "(0 0)", "both hold", 5, 5, 0],
+        ["slow", "fast", 2, "(0 0)", "both keep their distance", 5, 5, 0],
         ["slow", "fast", 3, "(- +)", "k follows l", 5, 10, 10],
     ]
     first = next(outcome.layer().getFeatures())

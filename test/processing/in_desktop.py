@@ -1,0 +1,128 @@
+"""What `test_desktop.py` observes inside the real desktop."""
+
+import tempfile
+from pathlib import Path
+
+import processing
+from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+from qgis.core import (
+    QgsApplication,
+    QgsDateTimeRange,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsTemporalUtils,
+    QgsVectorLayerTemporalContext,
+)
+from qgis.gui import QgsMapLayerComboBox
+
+from movesig.processing.samples import SAMPLES, load_samples
+from movesig.test.support.headless import rows
+from movesig.test.support.points import sample
+
+TEMPORARY = "TEMPORARY_OUTPUT"
+
+
+def observe(desktop):
+    with tempfile.TemporaryDirectory() as folder:
+        return {
+            "legends": {
+                "qtclabel": legend(loaded("qtclabel", "traffic")),
+                "findpattern": legend(loaded("findpattern", "traffic")),
+                "sesicluster": legend(loaded("sesicluster", "traffic")),
+                "cdtw": legend(loaded("cdtw", "cyclones", "TRAJECTORIES")),
+            },
+            "alias": loaded("findpattern", "traffic").fields().field("min_dist").alias(),
+            "played": {name: played(desktop, name) for name in ("ships", "traffic")},
+            "suggested": suggested(),
+            "batch": batch(desktop, Path(folder)),
+            "in_turn": [in_tasks(desktop, Path(folder), [job])[0] for job in JOBS],
+            "together": in_tasks(desktop, Path(folder), JOBS),
+        }
+
+
+def algorithm(name):
+    return QgsApplication.processingRegistry().createAlgorithmById(f"movesig:{name}")
+
+
+def loaded(name, data, output="OUTPUT"):
+    QgsProject.instance().clear()
+    parameters = {**sample(data), "OUTPUT": TEMPORARY, output: TEMPORARY}
+    return QgsProject.instance().mapLayer(
+        processing.runAndLoadResults(f"movesig:{name}", parameters)[output]
+    )
+
+
+def legend(layer):
+    return [item.label() for item in layer.renderer().legendSymbolItems()]
+
+
+def played(desktop, data):
+    """The features in each of four frames, as the controller's own widget divides the time."""
+    layer = loaded("qtclabel", data)
+    whole = QgsTemporalUtils.calculateTemporalRangeForProject(QgsProject.instance())
+    controller = desktop.iface.mapCanvas().temporalController()
+    controller.setTemporalExtents(whole)
+    begin = controller.temporalExtents().begin()
+    quarter = whole.begin().msecsTo(whole.end()) // 4
+    context = QgsVectorLayerTemporalContext()
+    context.setLayer(layer)
+    frames = []
+    for n in range(4):
+        frame = QgsDateTimeRange(begin.addMSecs(n * quarter), begin.addMSecs((n + 1) * quarter))
+        visible = layer.temporalProperties().createFilterString(context, frame)
+        frames.append([feature.id() for feature in layer.getFeatures(visible)])
+    return frames, layer.featureCount()
+
+
+def suggested():
+    layers = load_samples(QgsProject.instance())
+    dialog = processing.createAlgorithmDialog("movesig:sesicluster")
+    widgets, seen = dialog.mainWidget().wrappers, []
+    for layer in layers:
+        widgets["INPUT"].wrappedWidget().findChild(QgsMapLayerComboBox).setLayer(layer)
+        seen.append([widgets[name].parameterValue() for name in ("ID_FIELD", "TIME_FIELD")])
+    return seen
+
+
+def batch(desktop, folder):
+    layer = QgsProject.instance().addMapLayer(SAMPLES["traffic"].layer())
+    dialog = BatchAlgorithmDialog(algorithm("findpattern"), parent=desktop.window)
+    panel, context = dialog.mainWidget(), QgsProcessingContext()
+    context.setProject(QgsProject.instance())
+    panel.addRow()
+    for row, pattern in enumerate(["overtake", "meet and pass"]):
+        values = {**SAMPLES["traffic"].parameters, "PATTERN": pattern}
+        for name, value in {"INPUT": layer.id(), **values}.items():
+            wrapper = next(w for w in panel.wrappers[row] if w.parameterDefinition().name() == name)
+            wrapper.setParameterValue(value, context)
+        cell = panel.tblParameters.cellWidget(row + 1, panel.parameter_to_column["OUTPUT"])
+        cell.setValue(str(folder / f"{row}.gpkg"))
+    dialog.runAlgorithm()
+    desktop.wait_until(lambda: dialog.runButton().isEnabled() and (folder / "1.gpkg").exists())
+    return [len(rows(folder / f"{row}.gpkg")) for row in range(2)]
+
+
+JOBS = [
+    ("sesicluster", {**sample("ships"), "MAX_DISTANCE": 0, "WINDOW": 300, "STEP": 1}),
+    ("sesicluster", {**sample("cyclones"), "CALCULUS": "C"}),
+    ("fuzzysimilarity", {**sample("cyclones"), "GENERATIONS": 20}),
+]
+
+
+def in_tasks(desktop, folder, jobs):
+    """The rows of each job's output, from the desktop's worker threads."""
+    ended, running = [], []
+    for name, parameters in jobs:
+        output = str(Path(tempfile.mkdtemp(dir=folder)) / "output.gpkg")
+        context, feedback = QgsProcessingContext(), QgsProcessingFeedback()
+        parameters = {**parameters, "OUTPUT": output}
+        task = QgsProcessingAlgRunnerTask(algorithm(name), parameters, context, feedback)
+        task.executed.connect(lambda succeeded, _: ended.append(succeeded))
+        running.append((output, task, context, feedback))
+    for _, task, *_ in running:
+        QgsApplication.taskManager().addTask(task)
+    desktop.wait_until(lambda: len(ended) == len(jobs))
+    assert all(ended), [feedback.textLog() for *_, feedback in running]
+    return [[repr(row) for row in rows(output)] for output, *_ in running]

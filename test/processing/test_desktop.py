@@ -1,0 +1,38 @@
+import pytest
+
+from movesig.test.support.desktop import run_in_desktop
+
+
+@pytest.fixture(scope="module")
+def seen():
+    # A zone far from UTC shows any mix-up of local time and wall-clock time.
+    environment = {"TZ": "America/Los_Angeles"}
+    return run_in_desktop("movesig.test.processing.in_desktop:observe", environment=environment)
+
+
+def test_results_arrive_with_legends_and_aliases(seen):
+    assert seen["legends"]["qtclabel"][2] == "(- +) k follows l"
+    assert seen["legends"]["findpattern"] == ["Object k", "Object l"]
+    assert seen["legends"]["sesicluster"][1].startswith("2: both approach; then")
+    assert seen["legends"]["cdtw"][0] == "Cluster 1"
+    assert seen["alias"] == "Closest approach"
+
+
+@pytest.mark.parametrize("sample", ["ships", "traffic"])
+def test_the_temporal_controller_plays_results(seen, sample):
+    frames, features = seen["played"][sample]
+    assert len(set().union(*frames)) == features
+    assert all(0 < len(frame) < features for frame in frames)
+
+
+def test_dialogs_suggest_the_fields_of_the_chosen_layer(seen):
+    assert seen["suggested"] == [["MMSI", "BaseDateTime"], ["track_id", "time"]]
+
+
+def test_batch_mode_runs_each_row(seen):
+    assert seen["batch"] == [3, 2]
+
+
+def test_two_runs_at_once_give_the_results_of_one_after_the_other(seen):
+    assert seen["together"] == seen["in_turn"]
+    assert all(seen["together"])

@@ -1,0 +1,48 @@
+import re
+
+import pytest
+from qgis.core import QgsApplication, QgsVectorLayer
+
+from movesig.processing.algorithm import MovementAlgorithm
+from movesig.processing.likely_fields import likely_id, likely_time
+from movesig.processing.resources import RESOURCES
+from movesig.test.support.data import DATASETS, shared
+
+PROMISED = {
+    "qtclabel",
+    "findpattern",
+    "sesicluster",
+    "hypersesi",
+    "cdtw",
+    "trainfuzzy",
+    "fuzzysimilarity",
+    "comparecontexts",
+    "installpackages",
+}
+
+
+def test_every_algorithm_and_parameter_explains_itself(qgis):
+    offered = QgsApplication.processingRegistry().providerById("movesig").algorithms()
+    algorithms = [each for each in offered if isinstance(each, MovementAlgorithm)]
+    assert {algorithm.name() for algorithm in algorithms} == PROMISED
+    for algorithm in algorithms:
+        assert algorithm.shortDescription()
+        assert len(algorithm.shortHelpString()) > 200
+        assert (RESOURCES / "icons" / f"{algorithm.name()}.svg").exists()
+        for definition in algorithm.parameterDefinitions():
+            assert re.fullmatch("[A-Z_]+", definition.name())
+            assert definition.help().endswith("."), definition.name()
+            if definition.type() == "enum":
+                assert definition.usesStaticStrings()
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_the_likely_fields_of_real_files(qgis, name):
+    dataset = DATASETS[name]
+    fields = QgsVectorLayer(str(shared(dataset.file))).fields()
+    assert (likely_id(fields), likely_time(fields)) == (dataset.id, dataset.time)
+
+
+def test_row_numbers_are_not_suggested_as_ids(qgis):
+    fields = QgsVectorLayer("Point?field=fid:int&field=seen:datetime", "", "memory").fields()
+    assert (likely_id(fields), likely_time(fields)) == ("", "seen")
