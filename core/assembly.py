@@ -10,10 +10,11 @@ import numpy as np
 from . import ragged
 from .columns import MISSING, Coded, objects
 from .errors import InputError
+from .merging import Merger
 from .progress import Progress, portion, silent
 from .space import Space, geocentric, geographic
 from .threads import map_blocks
-from .times import NO_TIME
+from .timestamps import NO_TIME
 from .tracks import Categories, Tracks
 
 _BLOCK_ROWS = 1 << 16
@@ -35,6 +36,8 @@ class Rows:
     focus: np.ndarray | None = None
     outliers: np.ndarray | None = None
     """True for rows that the data's publisher marks as wrong."""
+    unplaced: int = 0
+    """How many rows without a position were left out already."""
 
 
 @dataclass
@@ -65,99 +68,58 @@ class Assembly:
 
 def assemble(rows: Rows, progress: Progress = silent) -> Assembly:
     """The result does not depend on the order of the rows."""
-    tally = Tally(rows=len(rows.time_us))
-    key = _object_keys(rows, _usable(rows, tally))
-    time_us = rows.time_us
-    [order] = map_blocks(lambda _: _sorted_rows(key, time_us), [None], portion(progress, 0, 0.4))
-    key, time_us = key[order], time_us[order]
-    rows.time_us = time_us
-    progress(0.5)
+    tally = Tally(rows=len(rows.time_us) + rows.unplaced)
+    # One sort can take seconds, so it runs aside, where cancelling need not wait for it.
+    [fixes] = map_blocks(lambda _: _sort(rows, tally), [None], portion(progress, 0, 0.5))
+    first_rows = fixes.first_rows[fixes.offsets[:-1]]
+    scene_ids, scene = _scenes(rows.scenes, first_rows)
+    ids = rows.ids.values[rows.ids.codes[first_rows]]
+    focus = None
+    if rows.focus is not None:
+        focus = np.maximum.reduceat(fixes.largest(rows.focus), fixes.offsets[:-1])
+    ground = _ground(rows, fixes, portion(progress, 0.5, 0.8))
+    context = {}
+    for name in list(rows.context):
+        progress(0.8)
+        context[name] = _context(rows.context.pop(name), fixes)
+    heights = None if rows.heights is None else fixes.mean(rows.heights)
+    tracks = Tracks(
+        ids, fixes.offsets, rows.time_us, ground, rows.space, scene, scene_ids, heights, context
+    )
+    if heights is not None:
+        tally.no_height = _fill_heights(tracks, heights, portion(progress, 0.9, 1))
+    return Assembly(tracks, tally, focus)
 
-    starts_fix = ragged.changes(key, time_us)
+
+def _sort(rows: Rows, tally: Tally) -> Merger:
+    """Also replaces `rows.time_us` with the times of the fixes."""
+    key = _object_keys(rows, _usable(rows, tally))
+    order = _sorted_rows(key, rows.time_us)
+    key, rows.time_us = key[order], rows.time_us[order]
+    starts_fix = ragged.changes(key, rows.time_us)
     tally.merged = len(order) - int(np.count_nonzero(starts_fix))
     _refuse_mostly_duplicates(tally.merged, len(order))
     spans = ragged.run_offsets(key)
-    del key
-    counts = np.diff(spans)
-    if tally.merged:
-        counts -= np.diff(np.searchsorted(np.flatnonzero(~starts_fix), spans))
+    counts = np.diff(spans - np.searchsorted(np.flatnonzero(~starts_fix), spans))
     moves = counts > 1
     tally.single_fix = int(np.count_nonzero(~moves))
     _refuse_nothing_left(tally, moves)
-    first_rows = order[spans[:-1][moves]]
-    focus = None if rows.focus is None else np.maximum.reduceat(rows.focus[order], spans[:-1])
-    if tally.single_fix:
+    if tally.single_fix or tally.merged:
         kept = np.repeat(moves, np.diff(spans))
+        rows.time_us = rows.time_us[kept & starts_fix]
         order, starts_fix = order[kept], starts_fix[kept]
-    else:
-        kept = slice(None)  # type: ignore[assignment]
-    rows.time_us = time_us = time_us[kept][starts_fix] if tally.merged else time_us[kept]
-    progress(0.6)
-
-    fixes = _Fixes(order, starts_fix)
-    offsets = ragged.offsets_of(counts[moves])
-    scene_ids, scene = _scenes(rows.scenes, first_rows)
-    tracks = Tracks(
-        ids=rows.ids.values[rows.ids.codes[first_rows]],
-        offsets=offsets,
-        time_us=time_us,
-        ground=_ground(rows, fixes, portion(progress, 0.6, 0.95)),
-        space=rows.space,
-        scene=scene,
-        scene_ids=scene_ids,
-        heights=None if rows.heights is None else fixes.mean(rows.heights),
-        context={name: fixes.largest(rows.context.pop(name)) for name in list(rows.context)},
-    )
-    if tracks.heights is not None:
-        tally.no_height = _fill_heights(tracks, tracks.heights, portion(progress, 0.95, 1))
-    return Assembly(tracks, tally, None if focus is None else focus[moves])
-
-
-class _Fixes:
-    """Which rows make each fix. Most have one, so only the others take arithmetic."""
-
-    def __init__(self, order: np.ndarray, starts_fix: np.ndarray) -> None:
-        repeats = np.flatnonzero(~starts_fix)
-        self.first_rows = order[starts_fix] if len(repeats) else order
-        in_merged = ~starts_fix
-        in_merged[repeats - 1] = True
-        self.merged_rows = order[in_merged]
-        self.merged_starts = np.flatnonzero(starts_fix[in_merged])
-        self.merged = np.unique(repeats - np.arange(len(repeats)) - 1)
-
-    def merged_mean(self, values: np.ndarray) -> np.ndarray:
-        """The mean of each merged fix, from values for `merged_rows`; NaN does not count."""
-        sums = np.add.reduceat(np.nan_to_num(values), self.merged_starts)
-        counts = np.add.reduceat(~np.isnan(values), self.merged_starts, dtype=np.int64)
-        return np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0)
-
-    def mean(self, column: np.ndarray) -> np.ndarray:
-        values = column[self.first_rows]
-        values[self.merged] = self.merged_mean(column[self.merged_rows])
-        return values
-
-    def largest(self, column: np.ndarray | Categories) -> np.ndarray | Categories:
-        """A value that really occurred: a mean would be wrong for angles and for codes."""
-        if isinstance(column, Categories):
-            used, codes = _compacted(self._largest(column.codes), len(column.labels))
-            return Categories(codes, [column.labels[code] for code in used])
-        return self._largest(column)
-
-    def _largest(self, column: np.ndarray) -> np.ndarray:
-        values = column[self.first_rows]
-        values[self.merged] = np.fmax.reduceat(column[self.merged_rows], self.merged_starts)
-        return values
+    return Merger(order, starts_fix, ragged.offsets_of(counts[moves]))
 
 
 def _usable(rows: Rows, tally: Tally) -> np.ndarray:
-    usable = np.ones(tally.rows, bool)
+    usable = np.ones(len(rows.time_us), bool)
 
     def skip(faulty: np.ndarray) -> int:
         faulty = faulty & usable
         usable[faulty] = False
         return int(np.count_nonzero(faulty))
 
-    tally.no_position = skip(~(np.isfinite(rows.x) & np.isfinite(rows.y)))
+    tally.no_position = rows.unplaced + skip(~(np.isfinite(rows.x) & np.isfinite(rows.y)))
     tally.no_id = skip(rows.ids.codes == MISSING)
     tally.no_time = skip(rows.time_us == NO_TIME)
     if rows.scenes is not None:
@@ -182,6 +144,8 @@ def _object_keys(rows: Rows, usable: np.ndarray) -> np.ndarray:
 def _sorted_rows(key: np.ndarray, time_us: np.ndarray) -> np.ndarray:
     """The usable rows by object, then time. Most files are in time order for each object."""
     order = np.argsort(key, kind="stable")[len(key) - np.count_nonzero(key) :]
+    if not len(order):
+        return order
     spans = ragged.run_offsets(key[order])
     for block in ragged.batches(np.diff(spans), _BLOCK_ROWS):
         part = order[spans[block.start] : spans[block.stop]]
@@ -192,7 +156,7 @@ def _sorted_rows(key: np.ndarray, time_us: np.ndarray) -> np.ndarray:
     return order
 
 
-def _ground(rows: Rows, fixes: _Fixes, progress: Progress) -> np.ndarray:
+def _ground(rows: Rows, fixes: Merger, progress: Progress) -> np.ndarray:
     on_earth = rows.space is Space.EARTH
     locate: Callable[..., np.ndarray] = geocentric if on_earth else lambda *xy: np.column_stack(xy)
     x, y = rows.x, rows.y
@@ -217,12 +181,15 @@ def _scenes(scenes: Coded | None, first_rows: np.ndarray) -> tuple[np.ndarray, n
     return scenes.values[used], scene
 
 
-def _compacted(codes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The codes that occur, and `codes` renumbered to index those."""
-    used = np.flatnonzero(np.bincount(codes + 1, minlength=count + 1)[1:])
-    table = np.full(count + 1, MISSING, np.int32)
+def _context(column: np.ndarray | Categories, fixes: Merger) -> np.ndarray | Categories:
+    """Categories that only skipped rows had are dropped."""
+    if not isinstance(column, Categories):
+        return fixes.largest(column)
+    codes = fixes.largest(column.codes)
+    used = np.flatnonzero(np.bincount(codes + 1, minlength=len(column.labels) + 1)[1:])
+    table = np.full(len(column.labels) + 1, MISSING, np.int32)
     table[used] = np.arange(len(used))
-    return used, table[codes]
+    return Categories(table[codes], [column.labels[code] for code in used])
 
 
 def _fill_heights(tracks: Tracks, heights: np.ndarray, progress: Progress) -> int:

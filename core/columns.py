@@ -1,6 +1,7 @@
 """Columns as they are read, a batch at a time, and what their values mean.
 
-A batch is a NumPy array. Missing values are masked, NaN, None or blank text.
+A batch is a NumPy array of numbers, of UTF-8 bytes or of Python values. Missing values are
+masked, NaN, None or blank text.
 """
 
 from __future__ import annotations
@@ -13,11 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from . import ragged
+from .errors import InputError
+from .numerals import floats, is_placeholder, number, numbers, required_numbers, stray, text_of
 from .tracks import Categories
 
 MISSING = -1
-_NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.ASCII)
+_NUMBERS_PER_STRAY_TEXT = 20
+"""With this many distinct numbers for each text, a column is measurements with typing errors."""
 
 
 @dataclass(frozen=True)
@@ -29,32 +33,40 @@ class Coded:
     values: np.ndarray
     """Python values in an object array, in order: numbers as numbers, also when they are text."""
 
-    def translated(self, table: Any, missing: float) -> np.ndarray:
+    def translated(self, table: np.ndarray, missing: float) -> np.ndarray:
         """For each row, its value's entry in `table`."""
-        return np.append(table, np.array(missing, np.asarray(table).dtype))[self.codes]
+        return np.append(table, np.array(missing, table.dtype))[self.codes]
 
 
 class Coder:
-    """Gathers batches into a `Coded` column."""
+    """Gathers batches into a `Coded` column. Among numbers, `NA` and its like are missing."""
 
     def __init__(self) -> None:
         self._code_of: dict[Any, int] = {}
         self._batches = [np.empty(0, np.int32)]
 
     def add(self, batch: np.ndarray) -> None:
-        if batch.dtype.kind in "iuf":
-            distinct, inverse = np.unique(np.ma.getdata(batch), return_inverse=True)
-            codes = self._codes(distinct.tolist())[inverse]
+        if batch.dtype.kind in "iufS":
+            values, inverse = distinct(np.ma.getdata(batch))
+            codes = self._codes([text_of(value) for value in values])[inverse]
             codes[np.ma.getmaskarray(batch)] = MISSING
         else:
             codes = self._codes(batch.tolist())
         self._batches.append(codes)
 
     def finish(self) -> Coded:
-        codes = np.concatenate(self._batches)
-        self._batches.clear()
-        found = [value for value, code in self._code_of.items() if code != MISSING]
-        values = sorted(found, key=_natural_order)
+        codes = joined(self._batches)
+        # What lies under a mask has a code too, but no row.
+        rows = np.bincount(codes + 1, minlength=len(self._code_of) + 1)[1:].tolist()
+        keys = {
+            value: _natural_order(value)
+            for value, code in self._code_of.items()
+            if code != MISSING and rows[code]
+        }
+        values = sorted(keys, key=keys.__getitem__)
+        texts = [value for value in values if keys[value][0] == math.inf]
+        if len(texts) < len(values) and all(map(is_placeholder, texts)):
+            values = values[: len(values) - len(texts)]
         ranks = np.full(len(self._code_of) + 1, MISSING, np.int32)
         ranks[[self._code_of[value] for value in values]] = np.arange(len(values))
         return Coded(ranks[codes], objects(values))
@@ -66,10 +78,25 @@ class Coder:
         return np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
 
 
-class Measurements:
-    """Gathers batches into floats, NaN where missing, or else into `Categories`."""
+class Numbers:
+    """Gathers batches that must spell numbers into floats, NaN where missing."""
 
-    def __init__(self, as_text: bool = False) -> None:
+    def __init__(self, field: str) -> None:
+        self._field = field
+        self._batches = [np.empty(0)]
+
+    def add(self, batch: np.ndarray) -> None:
+        self._batches.append(required_numbers(batch, self._field))
+
+    def finish(self) -> np.ndarray:
+        return joined(self._batches)
+
+
+class Measurements:
+    """Gathers batches into floats if they spell numbers, else or `as_text` into `Categories`."""
+
+    def __init__(self, field: str, as_text: bool = False) -> None:
+        self._field = field
         self._as_text = as_text
         self._numbers = [np.empty(0)]
         self._coder: Coder | None = None
@@ -83,16 +110,25 @@ class Measurements:
 
     def finish(self) -> np.ndarray | Categories:
         if self._coder is None:
-            numbers = np.concatenate(self._numbers)
-            self._numbers.clear()
-            return numbers
+            return joined(self._numbers)
         coded = self._coder.finish()
-        parsed = [number(value) for value in coded.values]
-        if None in parsed:
-            return _categories(coded, [str(value) for value in coded.values])
-        if self._as_text:
-            return _categories(coded, [_code_label(value) for value in coded.values])
-        return coded.translated(np.array(parsed, float), np.nan)
+        values = coded.values.tolist()
+        if not (self._as_text or (values and all(map(is_placeholder, values)))):
+            parsed = numbers(values, self._field)
+            if parsed is not None:
+                return coded.translated(parsed, np.nan)
+            self._refuse_stray_text(values)
+        return _categories(coded)
+
+    def _refuse_stray_text(self, values: list[Any]) -> None:
+        texts = sum(number(value) is None for value in values)
+        if len(values) - texts >= _NUMBERS_PER_STRAY_TEXT * texts:
+            raise InputError(
+                'The field {field} holds numbers, but also "{value}". Correct that value or, if '
+                'the field holds codes, put "{field}: nominal" in SCALES.',
+                field=self._field,
+                value=stray(values),
+            )
 
 
 def objects(values: Any) -> np.ndarray:
@@ -100,51 +136,45 @@ def objects(values: Any) -> np.ndarray:
     return np.fromiter(values, object, len(values))
 
 
-def floats(batch: np.ndarray) -> np.ndarray:
-    """A copy of a numeric batch with NaN for all that is masked or not finite."""
-    values = np.array(np.ma.getdata(batch), float)
-    values[np.ma.getmaskarray(batch) | np.isinf(values)] = np.nan
-    return values
+def distinct(batch: np.ndarray) -> tuple[list[Any], np.ndarray]:
+    """The distinct values, and each row's index into them. Fastest where rows repeat the last."""
+    runs = ragged.run_offsets(batch)
+    values, inverse = np.unique(batch[runs[:-1]], return_inverse=True)
+    return values.tolist(), np.repeat(inverse, np.diff(runs))
 
 
-def number(value: Any) -> float | None:
-    """The number that a value spells: NaN for `NA` and its like, None for other text."""
-    if isinstance(value, (int, float)):
-        return float(value) if math.isfinite(value) else math.nan
-    text = str(value).strip().lower()
-    if text in _NO_NUMBER:
-        return math.nan
-    return number(float(text.replace(",", "."))) if _NUMBER.fullmatch(text) else None
+def joined(batches: list[np.ndarray]) -> np.ndarray:
+    """The batches end to end. The list is emptied, to free them."""
+    column = np.concatenate(batches)
+    batches.clear()
+    return column
 
 
 def _is_blank(value: Any) -> bool:
     return value is None or value != value or (isinstance(value, str) and not value.strip())
 
 
-def _natural_order(value: Any) -> tuple[float, Any, str]:
+def _natural_order(value: Any) -> tuple[float, str]:
     """Numbers first. Long integers that round to one float are told apart by their digits."""
     size = number(value)
-    if size is None or math.isnan(size):
-        return math.inf, 0, str(value)
-    return size, 0 if isinstance(value, str) else value, str(value)
+    return math.inf if size is None or math.isnan(size) else size, str(value)
 
 
-def _code_label(value: Any) -> str:
-    """60, 60.0 and "60.0" are the code "60"; "007" keeps its zeros; "NA" is no code."""
-    if math.isnan(number(value) or 0):
-        return ""
-    return re.sub(r"[.,]0*$", "", str(value).strip())
+def _spelling(value: Any) -> str:
+    """60, 60.0 and "60.0" are all the code "60"; "007" keeps its zeros."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", str(value).strip())
 
 
-def _categories(coded: Coded, spellings: list[str]) -> Categories:
+def _categories(coded: Coded) -> Categories:
     """Each category is labelled with its most common spelling."""
+    spellings = [_spelling(value) for value in coded.values]
     rows = np.bincount(coded.codes + 1, minlength=len(spellings) + 1)[1:].tolist()
-    keys = [spelling.strip().casefold() for spelling in spellings]
     votes: dict[str, Counter[str]] = {}
-    for key, spelling, count in zip(keys, spellings, rows):
-        if key and count:
-            votes.setdefault(key, Counter())[spelling.strip()] += count
+    for spelling, count in zip(spellings, rows):
+        votes.setdefault(spelling.casefold(), Counter())[spelling] += count
     code_of = {key: code for code, key in enumerate(sorted(votes, key=_natural_order))}
-    table = np.array([code_of.get(key, MISSING) for key in keys], np.int32)
+    table = np.array([code_of[spelling.casefold()] for spelling in spellings], np.int32)
     labels = [votes[key].most_common(1)[0][0] for key in code_of]
     return Categories(coded.translated(table, MISSING), labels)

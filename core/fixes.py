@@ -44,13 +44,13 @@ def build_tracks(
         raise InputError("With geographic=True, y must hold latitudes from -90 to 90.")
     rows = Rows(
         ids=_gathered(Coder(), ids),
-        time_us=_gathered(Times(), time),
+        time_us=_gathered(Times("time"), time),
         x=np.asarray(x, float),
         y=np.asarray(y, float),
         space=Space.EARTH if geographic else Space.PLANE,
         scenes=None if scenes is None else _gathered(Coder(), scenes),
         heights=None if heights is None else np.asarray(heights, float),
-        context={name: _gathered(Measurements(), values) for name, values in context.items()},
+        context={name: _gathered(Measurements(name), values) for name, values in context.items()},
     )
     return assemble(rows).tracks
 

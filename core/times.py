@@ -4,30 +4,96 @@ from __future__ import annotations
 
 import numpy as np
 
-from .columns import floats
+from .columns import Numbers, objects
+from .errors import InputError
+from .numerals import is_placeholder, number, text_of
+from .time_formats import Dates, strptime_format
+from .timestamps import NO_TIME, Timestamps
 from .tracks import SECOND_US
 
-NO_TIME = np.iinfo(np.int64).min
-"""The bits of NumPy's NaT."""
+LARGEST_TIME_S = 1e11
+"""About the year 5000. Larger numbers are in a finer unit, or are dates written as digits."""
 
 
 class Times:
-    """Gathers batches into microseconds, `NO_TIME` where missing."""
+    """Gathers batches into microseconds, `NO_TIME` where missing.
 
-    def __init__(self, unit_s: float = 1, text_format: str = "") -> None:
-        self.numeric = False
+    The first value decides whether the column holds numbers or dates. With a `text_format` it
+    holds dates, even if they are stored as numbers such as 20240601.
+    """
+
+    def __init__(self, field: str, unit_s: float = 1, text_format: str = "") -> None:
+        self._field = field
         self._unit_s = unit_s
-        self._batches = [np.empty(0, np.int64)]
+        self._format = strptime_format(text_format)
+        self._gatherer: Numbers | Timestamps | None = None
+        self._leading_blanks = 0
+
+    @property
+    def numeric(self) -> bool:
+        return isinstance(self._gatherer, Numbers)
+
+    @property
+    def zoned(self) -> bool:
+        """Whether any time states its offset."""
+        return isinstance(self._gatherer, Timestamps) and self._gatherer.zoned
 
     def add(self, batch: np.ndarray) -> None:
-        if batch.dtype.kind in "iuf":
-            self.numeric = True
-            time_us = np.round(floats(batch) * self._unit_s * SECOND_US)
-            self._batches.append(np.where(np.isnan(time_us), NO_TIME, time_us).astype(np.int64))
+        if batch.dtype.kind == "M":
+            batch = np.datetime_as_string(batch.astype("datetime64[us]")).astype("S")
+        elif batch.dtype.kind == "m":
+            batch = batch / np.timedelta64(1, "s") / self._unit_s
+        elif batch.dtype.kind in "iuf" and self._format:
+            batch = objects([str(value).removesuffix(".0") for value in batch.tolist()])
+        self._gatherer = self._gatherer or self._gatherer_for(batch)
+        if self._gatherer is None:
+            self._leading_blanks += len(batch)
         else:
-            if batch.dtype.kind != "M":
-                batch = np.array([(text or "").rstrip("Z") for text in batch])
-            self._batches.append(batch.astype("datetime64[us]").view(np.int64))
+            self._gatherer.add(batch)
 
     def finish(self) -> np.ndarray:
-        return np.concatenate(self._batches)
+        time_us = np.empty(0, np.int64) if self._gatherer is None else self._gatherer.finish()
+        if self.numeric:
+            time_us = self._microseconds(time_us)
+        if self._leading_blanks:
+            time_us = np.concatenate([np.full(self._leading_blanks, NO_TIME), time_us])
+        return time_us
+
+    def _gatherer_for(self, batch: np.ndarray) -> Numbers | Timestamps | None:
+        for value in map(text_of, batch.tolist()):
+            if not is_placeholder(value):
+                if self._format or number(value) is None:
+                    return Timestamps(self._field, self._format)
+                return Numbers(self._field)
+        return None
+
+    def _microseconds(self, values: np.ndarray) -> np.ndarray:
+        missing = np.isnan(values)
+        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+        farthest = float(max(lowest, highest, key=abs))
+        if abs(farthest) * self._unit_s > LARGEST_TIME_S:
+            raise InputError(
+                "The time {value:.15g} in the field {field} is too large for a TIME_UNIT of "
+                "{unit:g} s. Set TIME_UNIT to 0.001 for milliseconds or 0.000001 for "
+                "microseconds or, for a date in digits, TIME_FORMAT to %Y%m%d%H%M%S or similar.",
+                value=farthest,
+                field=self._field,
+                unit=self._unit_s,
+            )
+        if self._unit_s == 1 and 19000101 <= lowest <= highest <= 20991231:
+            self._refuse_dates_in_digits(values[~missing])
+        values[missing] = 0
+        values *= self._unit_s * SECOND_US
+        time_us = np.round(values, out=values).astype(np.int64)
+        time_us[missing] = NO_TIME
+        return time_us
+
+    def _refuse_dates_in_digits(self, values: np.ndarray) -> None:
+        dates = Dates(("%Y%m%d",))
+        if all(dates.code(f"{value:.15g}") is not None for value in np.unique(values)):
+            raise InputError(
+                "The numbers in the field {field}, such as {value:.0f}, look like dates rather "
+                "than seconds. Set TIME_FORMAT to %Y%m%d.",
+                field=self._field,
+                value=values[0],
+            )

@@ -7,10 +7,23 @@ from collections.abc import Sequence
 from qgis.core import QgsProcessing, QgsProcessingParameterFeatureSource
 
 from ...core.language import tr
-from ..reading.track_layer import TrackLayer, read_features
+from ..reading.points import Points
+from ..reading.summary import log_summary
+from ..reading.track_layer import TrackLayer, read_tracks
 from ..run import Run
 from .base import Group, Parameter, Total
 from .values import FieldName, Flag, Number, Text
+
+_TALLIES = {
+    "rows": Total("POINTS", tr("Rows read")),
+    "no_position": Total("SKIPPED_NO_POSITION", tr("Rows without a position")),
+    "no_id": Total("SKIPPED_NO_ID", tr("Rows without an id")),
+    "no_time": Total("SKIPPED_NO_TIME", tr("Rows without a time")),
+    "no_scene": Total("SKIPPED_NO_SCENE", tr("Rows without a scene")),
+    "outliers": Total("SKIPPED_OUTLIERS", tr("Rows that Movebank marks as outliers")),
+    "single_fix": Total("SKIPPED_SINGLE_FIX", tr("Objects with only one fix")),
+    "merged": Total("MERGED_DUPLICATES", tr("Rows that repeat an id and time")),
+}
 
 
 class PointLayer(Parameter):
@@ -72,9 +85,11 @@ class TrackInput(Group):
         advanced=True,
         help=tr("Z is in metres, unless the CRS states another vertical unit or is missing."),
     )
-    POINTS = Total("POINTS", tr("Points read"))
-    OBJECTS = Total("OBJECTS", tr("Objects"))
-    MEMBERS = (INPUT, ID_FIELD, TIME_FIELD, TIME_UNIT, TIME_FORMAT, Z_FIELD, USE_Z, POINTS, OBJECTS)
+    OBJECTS = Total("OBJECTS", tr("Objects read"))
+    MEMBERS = (
+        *(INPUT, ID_FIELD, TIME_FIELD, TIME_UNIT, TIME_FORMAT, Z_FIELD, USE_Z),
+        *(OBJECTS, *_TALLIES.values()),
+    )
 
     def read(
         self,
@@ -84,10 +99,12 @@ class TrackInput(Group):
         text_fields: Sequence[str] = (),
         focus: str = "",
     ) -> TrackLayer:
-        features = run.algorithm.parameterAsSource(run.parameters, "INPUT", run.context)
+        """Read the tracks, log what became of the rows, and write those totals.
+
+        `context_fields` and `text_fields` both fill `Tracks.context`; the latter are `Categories`
+        even if they hold numbers. `focus` is a QGIS expression.
+        """
         source = {
-            "layer_id": "",
-            "layer_name": features.sourceName(),
             "id_field": self.ID_FIELD.read(run),
             "time_field": self.TIME_FIELD.read(run),
             "scene_field": scene_field,
@@ -96,8 +113,17 @@ class TrackInput(Group):
             "time_unit": self.TIME_UNIT.read(run),
             "time_format": self.TIME_FORMAT.read(run),
         }
-        layer = read_features(features, source, context_fields, text_fields, focus)
-        self.POINTS.write(run, layer.tally.rows)
+        layer = read_tracks(
+            Points.of_parameter(run, self.INPUT.name),
+            source,
+            run.progress,
+            context_fields=context_fields,
+            text_fields=text_fields,
+            focus=focus,
+        )
+        log_summary(run, layer)
+        for count, total in _TALLIES.items():
+            total.write(run, getattr(layer.tally, count))
         self.OBJECTS.write(run, len(layer.tracks))
         return layer
 

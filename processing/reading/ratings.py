@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsProcessingFeatureSource
 
-from ...core.columns import number
 from ...core.errors import InputError
 from ...core.fuzzy.lessons import Ratings
+from ...core.numerals import number
 from ...core.similarity.trajectories import Trajectories
 from ..run import Run
 

@@ -1,35 +1,42 @@
-"""Outputs: layers and files."""
+"""Outputs: layers and files. Each is checked before the work, and taken back if the run fails."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    QgsFeature,
-    QgsFeatureSink,
-    QgsFields,
-    QgsGeometry,
     QgsProcessing,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterRasterDestination,
+    QgsProcessingUtils,
     QgsWkbTypes,
 )
 
 from ...core.errors import InputError
+from ...core.language import tr
+from ...core.limits import MAX_ROWS_WRITTEN, refuse_over
 from ..parameters.base import Parameter
+from ..reading.gdal_errors import gdal_failures
 from ..run import Run
 from ..styles import style_on_load
+from .batches import Batches
+from .formats import format_of
+from .layer_files import write_file
+from .places import FilePlace, destination_text, layer_destination, refuse_overlap
+from .sinks import write_sink
+from .staging import failing_as, refuse_unwritable, staged
 from .table import Table
 
 NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
 LINES = QgsWkbTypes.Type.LineString
 MULTI_LINES = QgsWkbTypes.Type.MultiLineString
-_BATCH_ROWS = 5000
 
 
 class Output(Parameter):
@@ -39,45 +46,91 @@ class Output(Parameter):
         super().__init__(name, label, **common)
         self.options = {"optional": name != "OUTPUT", "createByDefault": by_default}
 
+    def check(self, run: Run) -> None:
+        text = destination_text(run, self.name)
+        if text:
+            refuse_unwritable(Path(text).absolute(), self.name)
+            refuse_overlap(run, self.name)
+
+    @contextmanager
+    def _writing(self, run: Run, path: str) -> Iterator[Path]:
+        with failing_as(self.name), staged(run, Path(path).absolute()) as draft:
+            yield draft
+        run.results[self.name] = path
+
 
 class LayerOutput(Output):
-    def __init__(self, name: str, label: str, geometry: Any, **common: Any) -> None:
+    """With `long_text`, the layer has text for the dock that a spreadsheet's cell cannot hold."""
+
+    def __init__(
+        self, name: str, label: str, geometry: Any, *, long_text: bool = False, **common: Any
+    ) -> None:
         super().__init__(name, label, **common)
         self.geometry = geometry
+        self.long_text = long_text
 
     def definition(self) -> QgsProcessingParameterFeatureSink:
         kinds = QgsProcessing.SourceType
         kind = kinds.TypeVector if self.geometry == NO_GEOMETRY else kinds.TypeVectorLine
         return QgsProcessingParameterFeatureSink(self.name, self.label, kind, **self.options)
 
+    def check(self, run: Run) -> None:
+        value = run.parameters.get(self.name)
+        if isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping():
+            raise InputError(
+                "{name} cannot be appended to a layer. Make a new one.", name=self.name
+            )
+        place = layer_destination(run, self.name)
+        if isinstance(place, FilePlace):
+            if format_of(place.path, self.name).longest_text < math.inf and self.long_text:
+                raise InputError(
+                    "{name} holds longer text than a spreadsheet's cell does. Use .gpkg, or .csv "
+                    "for the table alone.",
+                    name=self.name,
+                )
+            refuse_unwritable(place.path, self.name)
+        refuse_overlap(run, self.name)
+
     def write(self, run: Run, table: Table) -> None:
         self.write_parts(run, [table], len(table))
 
     def write_parts(self, run: Run, tables: Iterable[Table], rows: int) -> None:
         """Write one or more tables with the same columns, `rows` in all, one at a time."""
-        tables = iter(tables)
-        first = next(tables)
-        fields = QgsFields()
-        for column in first.columns:
-            fields.append(column.field)
-        sink, destination = run.algorithm.parameterAsSink(
-            run.parameters, self.name, run.context, fields, self.geometry, first.crs
-        )
-        written = 0
-        for table in chain([first], tables):
-            for start in range(0, len(table), _BATCH_ROWS):
-                run.progress(written / rows)
-                features = _features(table, slice(start, start + _BATCH_ROWS), fields)
-                if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert):
-                    raise InputError(
-                        "{name} could not be written: {why}", name=self.name, why=sink.lastError()
-                    )
-                written += len(features)
+        what = tr("rows in {name}", name=self.name)
+        refuse_over(MAX_ROWS_WRITTEN, rows, what, tr("Use a part of INPUT, or narrower settings."))
+        place = layer_destination(run, self.name)
+        with failing_as(self.name):
+            if isinstance(place, FilePlace):
+                form = format_of(place.path, self.name)
+                refuse_over(form.most_rows, rows, what, tr("Write a GeoPackage (.gpkg) instead."))
+                write_file(
+                    run, place, form, int(self.geometry), Batches(tables, rows, run.progress)
+                )
+                destination = str(place.path)
+                if place.layer and form.holds_layers:
+                    destination += f"|layername={place.layer}"
+                self._load_if_asked(run, destination)
+            else:
+                batches = Batches(tables, rows, run.progress)
+                destination = write_sink(run, self.name, place, self.geometry, batches)
         run.results[self.name] = destination
         style_on_load(run.context, destination)
 
+    def _load_if_asked(self, run: Run, destination: str) -> None:
+        value = run.parameters[self.name]
+        if isinstance(value, QgsProcessingOutputLayerDefinition) and value.destinationProject:
+            details = QgsProcessingContext.LayerDetails(
+                value.destinationName or self.label,
+                value.destinationProject,
+                self.name,
+                QgsProcessingUtils.LayerHint.Vector,
+            )
+            run.context.addLayerToLoadOnCompletion(destination, details)
+
 
 class FileOutput(Output):
+    """With an HTML `file_filter`, Processing lists the file in its results viewer."""
+
     def __init__(self, name: str, label: str, file_filter: str, **common: Any) -> None:
         super().__init__(name, label, **common)
         self.file_filter = file_filter
@@ -89,10 +142,10 @@ class FileOutput(Output):
 
     @contextmanager
     def writing(self, run: Run) -> Iterator[Path]:
-        """The path to write to."""
-        path = Path(run.algorithm.parameterAsFileOutput(run.parameters, self.name, run.context))
-        yield path
-        run.results[self.name] = str(path)
+        """The path of a draft, which takes the output's place once it is complete."""
+        path = run.algorithm.parameterAsFileOutput(run.parameters, self.name, run.context)
+        with self._writing(run, path) as draft:
+            yield draft
 
     def write(self, run: Run, text: str) -> None:
         with self.writing(run) as path:
@@ -105,25 +158,15 @@ class RasterOutput(Output):
     def definition(self) -> QgsProcessingParameterRasterDestination:
         return QgsProcessingParameterRasterDestination(self.name, self.label, **self.options)
 
+    def check(self, run: Run) -> None:
+        text = destination_text(run, self.name)
+        if text and Path(text).suffix.lower() not in (".tif", ".tiff"):
+            raise InputError("{name} is a GeoTIFF, so its name must end in .tif.", name=self.name)
+        super().check(run)
+
     @contextmanager
     def writing(self, run: Run) -> Iterator[Path]:
-        """The path to write to."""
-        path = Path(run.algorithm.parameterAsOutputLayer(run.parameters, self.name, run.context))
-        yield path
-        run.results[self.name] = str(path)
-
-
-def _features(table: Table, rows: slice, fields: QgsFields) -> list[QgsFeature]:
-    features = []
-    for values in zip(*(column.python_values(rows) for column in table.columns)):
-        feature = QgsFeature(fields)
-        feature.setAttributes(list(values))
-        features.append(feature)
-    if table.shapes is not None:
-        import shapely
-
-        for feature, wkb in zip(features, shapely.to_wkb(table.shapes[rows])):
-            geometry = QgsGeometry()
-            geometry.fromWkb(wkb)
-            feature.setGeometry(geometry)
-    return features
+        """As for `FileOutput`. Close the dataset inside the block, so that its failures count."""
+        path = run.algorithm.parameterAsOutputLayer(run.parameters, self.name, run.context)
+        with self._writing(run, path) as draft, gdal_failures():
+            yield draft

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsField
-from qgis.PyQt.QtCore import QDateTime, QMetaType, Qt, QVariant
+from qgis.PyQt.QtCore import QMetaType, QVariant
 
 _FIELD_TYPES = QMetaType.Type if Qgis.versionInt() >= 33800 else QVariant.Type
-LONG, DOUBLE = _FIELD_TYPES.LongLong, _FIELD_TYPES.Double
-TEXT, DATE_TIME = (
-    (_FIELD_TYPES.QString, _FIELD_TYPES.QDateTime)
+BOOLEAN, LONG, DOUBLE = _FIELD_TYPES.Bool, _FIELD_TYPES.LongLong, _FIELD_TYPES.Double
+TEXT, DATE, DATE_TIME = (
+    (_FIELD_TYPES.QString, _FIELD_TYPES.QDate, _FIELD_TYPES.QDateTime)
     if Qgis.versionInt() >= 33800
-    else (_FIELD_TYPES.String, _FIELD_TYPES.DateTime)
+    else (_FIELD_TYPES.String, _FIELD_TYPES.Date, _FIELD_TYPES.DateTime)
 )
 
 
@@ -24,17 +24,19 @@ class Column:
     field: QgsField
     values: np.ndarray
     """None, and NaN among floats, are written as NULL."""
+    utc: bool = False
+    """Whether date-times are in UTC, rather than without a zone."""
 
     def python_values(self, rows: slice) -> list[Any]:
-        """The values in the types that QGIS accepts; it refuses NumPy scalars."""
+        """The values as Python's own types, as NumPy's are refused. Date-times are ISO text."""
         values = self.values[rows]
         if values.dtype.kind == "M":
-            milliseconds = (values.view(np.int64) + 500) // 1000
-            return [
-                QDateTime.fromMSecsSinceEpoch(ms, Qt.TimeSpec.UTC) for ms in milliseconds.tolist()
-            ]
+            nearest = values + np.timedelta64(500, "us")
+            return np.datetime_as_string(nearest, "ms", "UTC" if self.utc else "naive").tolist()
         if values.dtype.kind == "f" and np.isnan(values).any():
             values = np.where(np.isnan(values), None, values)  # type: ignore[call-overload]
+        elif values.dtype.kind == "O":
+            return [v.item() if isinstance(v, np.generic) else v for v in values.tolist()]
         return values.tolist()
 
 
@@ -48,6 +50,14 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0].values)
 
+    def wkbs(self, rows: slice) -> list[bytes | None]:
+        if self.shapes is None:
+            return [None] * len(self.columns[0].values[rows])
+        import shapely
+
+        # Inside QGIS, shapely may run on QGIS's older GEOS, which refuses its default of 4.
+        return shapely.to_wkb(self.shapes[rows], output_dimension=2, byte_order=1).tolist()
+
 
 def integers(name: str, values: Any) -> Column:
     return Column(QgsField(name, LONG), np.asarray(values))
@@ -59,6 +69,10 @@ def reals(name: str, values: Any) -> Column:
 
 def texts(name: str, values: Any) -> Column:
     return Column(QgsField(name, TEXT), np.asarray(values, object))
+
+
+def date_times(name: str, time_us: np.ndarray, utc: bool) -> Column:
+    return Column(QgsField(name, DATE_TIME), time_us.view("datetime64[us]"), utc)
 
 
 def like(source: QgsField | None, name: str, values: Any) -> Column:

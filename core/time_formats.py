@@ -1,0 +1,124 @@
+"""How dates are spelled. Month names are English under every locale."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime
+
+from .errors import InputError
+
+NO_DATE = "?"
+"""Stands for the date of a bare time of day."""
+
+
+# `_plain_date` writes a month's name as "m" and its number.
+_USUAL = (
+    *("%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d"),
+    *("%d-m%m-%Y", "m%m-%d-%Y", "%Y-m%m-%d", "%d-m%m-%y", "m%m-%d-%y", "%y-m%m-%d"),
+)
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_DATE_THEN_CLOCK = re.compile(
+    r"(?P<date>(%[YymdbBj]|[-/., ])*?)"
+    r"([ T,_]*%[HI]:%M(:%S([.,]%f)?)? ?(%p)? ?(%[zZ]|Z|UTC|GMT)?)?"
+)
+_FROM_QT = {
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"},
+    **{"dddd": "%A", "ddd": "%a", "dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%H"},
+    **{"h": "%H", "mm": "%M", "m": "%M", "ss": "%S", "s": "%S", "zzz": "%f", "z": "%f"},
+    **{"AP": "%p", "ap": "%p", "t": "%z", "YYYY": "%Y", "YY": "%y", "DD": "%d", "'": ""},
+}
+_EPOCH = date(1970, 1, 1).toordinal()
+
+
+def strptime_format(text_format: str) -> str:
+    """`TIME_FORMAT` in strptime's notation; it may also come in that of QGIS expressions."""
+    if text_format and "%" not in text_format:
+        text_format = re.sub("|".join(_FROM_QT), lambda code: _FROM_QT[code[0]], text_format)
+    return text_format.replace("%H", "%I") if "%p" in text_format else text_format
+
+
+class Dates:
+    """The dates of one column, and the formats that fit all of them so far."""
+
+    def __init__(self, formats: tuple[str, ...] = _USUAL) -> None:
+        self._texts: dict[str, int] = {}
+        self._days: dict[str, list[int]] = {spelling: [] for spelling in formats}
+
+    @classmethod
+    def for_format(cls, text_format: str) -> Dates | None:
+        """None unless the strptime format is a date followed by an ordinary time of day."""
+        if not text_format:
+            return cls()
+        parts = _DATE_THEN_CLOCK.fullmatch(text_format)
+        if not parts:
+            return None
+        return cls((_separated(re.sub("%[bB]", "-m%m-", parts["date"])) or NO_DATE,))
+
+    def code(self, text: str) -> int | None:
+        """The index of this date in `days`; None if no format fits it and the earlier ones."""
+        if text not in self._texts:
+            plain, fitting = _plain_date(text), {}
+            for spelling, days in self._days.items():
+                day = _day(plain, spelling)
+                if day is not None:
+                    days.append(day)
+                    fitting[spelling] = days
+            if not fitting:
+                return None
+            self._days = fitting
+            self._texts[text] = len(self._texts)
+        return self._texts[text]
+
+    def days(self, field: str) -> list[int]:
+        """Days since 1970. It is an error if two formats fit and give different days."""
+        (first, days), *others = self._days.items()
+        for second, other_days in others:
+            for text, day, other_day in zip(self._texts, days, other_days):
+                if day != other_day:
+                    raise InputError(
+                        'The date "{text}" in the field {field} may be {one} or {other}. Set '
+                        "TIME_FORMAT to {first} for the first or to {second} for the second.",
+                        text=text,
+                        field=field,
+                        one=_in_words(day),
+                        other=_in_words(other_day),
+                        first=_like(text, first),
+                        second=_like(text, second),
+                    )
+        return days
+
+
+def _separated(text: str) -> str:
+    return re.sub(r"[-/.,\s]+", "-", text).strip("-")
+
+
+def _plain_date(text: str) -> str:
+    def month(word: re.Match[str]) -> str:
+        found = [n for n, name in enumerate(_MONTHS, 1) if name.startswith(word[0].lower())]
+        return f"-m{found[0]}-" if found else word[0]
+
+    return _separated(re.sub("[A-Za-z]{3,}", month, text))
+
+
+def _day(plain: str, spelling: str) -> int | None:
+    if NO_DATE in (plain, spelling):
+        return 0 if plain == spelling else None
+    if spelling == "%Y%m%d" and len(plain) != 8:  # strptime would take 2024111 too
+        return None
+    try:
+        return datetime.strptime(plain, spelling).toordinal() - _EPOCH
+    except (ValueError, re.error):
+        return None
+
+
+def _in_words(day: int) -> str:
+    when = date.fromordinal(day + _EPOCH)
+    return f"{when.day} {_MONTHS[when.month - 1].title()} {when.year}"
+
+
+def _like(text: str, spelling: str) -> str:
+    separator = re.search(r"[-/. ]", text)
+    return spelling.replace("m%m", "%b").replace("-", separator[0] if separator else "")

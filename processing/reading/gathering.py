@@ -1,0 +1,101 @@
+"""From batches to `Rows`: the one conversion behind every way of reading."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsField
+
+from ...core.assembly import Rows
+from ...core.columns import Coded, Coder, Measurements, Numbers, joined, objects
+from ...core.progress import Progress
+from ...core.times import Times
+from ..writing.table import DATE, DATE_TIME
+from .batches import Batch
+from .limits import refuse_too_many
+from .projection import Projection
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What each field is read as."""
+
+    time: QgsField
+    time_unit_s: float
+    time_format: str
+    id: QgsField | None
+    scene: QgsField | None
+    height: QgsField | None
+    use_z: bool
+    context: dict[str, tuple[QgsField, bool]]
+    """By the name that was asked for: the field, and whether it is to be categories."""
+    visible: QgsField | None
+    """Movebank's flag, false for outliers."""
+
+    @property
+    def fields(self) -> list[QgsField]:
+        context = [field for field, _ in self.context.values()]
+        fields = [self.time, self.id, self.scene, self.height, self.visible, *context]
+        return list({field.name(): field for field in fields if field is not None}.values())
+
+
+def gather(
+    batches: Iterable[Batch], roles: Roles, projection: Projection, count: int, progress: Progress
+) -> tuple[Rows, Times]:
+    """Rows without a position are dropped first, so that nothing else in them can offend."""
+    has_own_format = roles.time.type() in (DATE, DATE_TIME)
+    times = Times(roles.time.name(), roles.time_unit_s, "" if has_own_format else roles.time_format)
+    ids, scenes, visible = Coder(), Coder(), Coder()
+    heights = Numbers(roles.height.name() if roles.height else "Z")
+    context = {name: Measurements(name, as_text) for name, (_, as_text) in roles.context.items()}
+    readers: list[tuple[QgsField | None, Any]] = [
+        *[(roles.time, times), (roles.id, ids), (roles.scene, scenes)],
+        *[(roles.height, heights), (roles.visible, visible)],
+        *[(field, context[name]) for name, (field, _) in roles.context.items()],
+    ]
+    xs, ys, focus, read = [np.empty(0)], [np.empty(0)], [], 0
+    for batch in batches:
+        progress(min(read / max(count, 1), 1))
+        read += len(batch.xyz)
+        if read > count:
+            refuse_too_many(read, len(context))
+        xy = projection.from_map(batch.xyz[:, :2])
+        placed = np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1])
+        kept = slice(None) if placed.all() else placed
+        xs.append(xy[kept, 0].copy())
+        ys.append(xy[kept, 1].copy())
+        for field, reader in readers:
+            if field is not None and placed.any():
+                reader.add(batch.columns[field.name()][kept])
+        if roles.use_z:
+            heights.add(batch.xyz[kept, 2] * projection.z_unit)
+        if batch.focus is not None:
+            focus.append(batch.focus[kept])
+
+    def finished(reader: Any) -> Any:
+        progress(1)
+        return reader.finish()
+
+    x = joined(xs)
+    rows = Rows(
+        ids=finished(ids) if roles.id else Coded(np.zeros(len(x), np.int8), objects(["1"])),
+        time_us=finished(times),
+        x=x,
+        y=joined(ys),
+        space=projection.space,
+        scenes=finished(scenes) if roles.scene else None,
+        heights=finished(heights) if roles.height or roles.use_z else None,
+        context={name: finished(reader) for name, reader in context.items()},
+        focus=joined(focus) if focus else None,
+        outliers=_false(finished(visible)) if roles.visible else None,
+        unplaced=read - len(x),
+    )
+    return rows, times
+
+
+def _false(flags: Coded) -> np.ndarray:
+    spellings = [str(value).strip().lower() for value in flags.values]
+    return flags.translated(np.isin(spellings, ["false", "f", "0"]), False)

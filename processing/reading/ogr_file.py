@@ -1,0 +1,115 @@
+"""Reads the whole of a GeoPackage, Shapefile or the like through GDAL's Arrow stream."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsField
+
+from ..writing.table import BOOLEAN, DOUBLE, TEXT
+from .batches import Batch, NotPlain, coordinates
+from .gdal_errors import GdalError, gdal_failures
+from .layers import LayerFile
+
+_DRIVERS = {"GPKG", "ESRI Shapefile", "FlatGeobuf", "GeoJSON", "GeoJSONSeq", "CSV", "GPX"}
+_KNOWN_PARTS = {"path", "layerName", "layerId", "openOptions"}
+_BATCH_ROWS = 32768
+
+
+def opened(file: LayerFile, *options: str) -> tuple[Any, Any]:
+    """GDAL's dataset and layer. The layer is valid only while the dataset is referenced."""
+    from osgeo import gdal
+
+    all_options = [*file.parts.get("openOptions", ()), *options]
+    dataset = gdal.OpenEx(str(file.path), gdal.OF_VECTOR, open_options=all_options)
+    which = file.parts.get("layerName", file.parts.get("layerId", 0))
+    layer = None if dataset is None else dataset.GetLayer(which)
+    if layer is None:
+        raise GdalError(f"{file.path.name} cannot be opened.")
+    return dataset, layer
+
+
+def ogr_batches(file: LayerFile, fields: Sequence[QgsField], count: int) -> Iterator[Batch]:
+    """Dates and times come as text: as timestamps, older GDALs would drop their offsets."""
+    from osgeo import ogr
+
+    has_arrow = hasattr(ogr.Layer, "GetArrowStreamAsNumPy")
+    if not has_arrow or file.driver not in _DRIVERS or set(file.parts) - _KNOWN_PARTS:
+        raise NotPlain
+    try:
+        with gdal_failures() as failures:
+            # Without recoding, a Shapefile gives the bytes that QGIS decodes.
+            dataset, layer = opened(file, *["ENCODING="] * (file.driver == "ESRI Shapefile"))
+            query = dataset.ExecuteSQL(_select(layer, fields, file.driver == "GPKG"))
+            failures.check(query is not None)
+            stream = None
+            try:
+                stream = query.GetArrowStreamAsNumPy(
+                    ["INCLUDE_FID=NO", f"MAX_FEATURES_IN_BATCH={_BATCH_ROWS}"]
+                )
+                for arrays in stream:
+                    batch = _batch(arrays, fields, file.encoding)
+                    count -= len(batch.xyz)
+                    yield batch
+            finally:
+                del stream
+                dataset.ReleaseResultSet(query)
+    except (GdalError, UnicodeError):
+        raise NotPlain from None
+    if count:
+        raise NotPlain
+
+
+def _select(layer: Any, fields: Sequence[QgsField], is_sqlite: bool) -> str:
+    from osgeo import ogr
+
+    def quoted(name: str) -> str:
+        if '"' in name or "\\" in name:
+            raise NotPlain
+        return f'"{name}"'
+
+    types = {field.GetName(): field.GetType() for field in layer.schema}
+    if layer.GetLayerDefn().GetGeomFieldCount() != 1:
+        raise NotPlain
+    columns = [quoted(layer.GetGeometryColumn())] if is_sqlite else []
+    for position, field in enumerate(fields):
+        column, stored = quoted(field.name()), types.get(field.name())
+        if field.isDateOrTime() and stored in (ogr.OFTDate, ogr.OFTTime, ogr.OFTDateTime):
+            column = f"CAST({column} AS CHARACTER(64))"
+        elif field.type() == BOOLEAN and stored == ogr.OFTInteger:
+            column = f"{column} + 0"  # GDAL 3.6 scrambles a stream's booleans
+        elif stored not in {TEXT: [ogr.OFTString], DOUBLE: [ogr.OFTReal]}.get(
+            field.type(), [ogr.OFTInteger, ogr.OFTInteger64]
+        ):
+            raise NotPlain
+        columns.append(f"{column} AS movesig_{position}")
+    return " ".join(["SELECT", ", ".join(columns), "FROM", quoted(layer.GetName())])
+
+
+def _batch(arrays: dict[str, np.ndarray], fields: Sequence[QgsField], encoding: str) -> Batch:
+    arrays = dict(arrays)
+    columns = {
+        field.name(): _checked(arrays.pop(f"movesig_{position}"), field, encoding)
+        for position, field in enumerate(fields)
+    }
+    if len(arrays) != 1:
+        raise NotPlain
+    return Batch(coordinates(*arrays.values()), columns)
+
+
+def _checked(column: np.ndarray, field: QgsField, encoding: str) -> np.ndarray:
+    """A copy that outlives the stream. Text must be what QGIS would have decoded."""
+    codec = "utf-8" if encoding.upper() == "UTF-8" else "ascii"
+    if column.dtype.kind in "SO" and (field.isNumeric() or field.type() == BOOLEAN):
+        raise NotPlain  # SQLite types a computed column by its first value, which may be NULL
+    if field.type() == BOOLEAN:
+        return column.astype(bool)
+    if column.dtype.kind == "S":
+        if np.ma.getdata(column).view(np.uint8).max(initial=0) > 127:
+            b" ".join(np.ma.compressed(column).tolist()).decode(codec)
+    elif column.dtype.kind == "O":
+        texts = [text.encode() if isinstance(text, str) else text for text in column.tolist()]
+        return np.array([text if text is None else text.decode(codec) for text in texts], object)
+    return column.copy()

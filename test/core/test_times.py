@@ -1,0 +1,110 @@
+import random
+from datetime import datetime, timedelta, timezone
+
+import numpy as np
+import pytest
+
+from movesig.core.columns import objects
+from movesig.core.errors import InputError
+from movesig.core.times import Times
+
+
+def read(*batches, unit_s=1, text_format=""):
+    times = Times("t", unit_s, text_format)
+    for batch in batches:
+        times.add(objects(batch) if isinstance(batch, list) else batch)
+    return times.finish()
+
+
+def instants(*texts):
+    return np.array(texts, "datetime64[us]").view(np.int64).tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2021-03-20T13:05:00", "2021-03-20 13:05", " 2021-03-20 13:05:00.000000000 "),
+        *("2021-03-20T13:05:00Z", "2021-03-20 13:05:00+00", "2021-03-20 13:05:00 UTC"),
+        *("2021-03-20T15:05:00+02:00", "2021-03-20 07:35:00-0530", "2021-03-21 00:05 GMT+11"),
+        *("2021/03/20 13:05:00.000", "20/03/2021 13:05", "20.3.2021, 13:05:00,0"),
+        *("3/20/2021 1:05 PM", "3/20/21 1:05:00\u202fpm", "20-Mar-2021 13:05"),
+        *("March 20, 2021 1:05 p.m.", "20210320 13:05", "2021-03-20 13:04:60"),
+    ],
+)
+def test_spellings_of_one_instant(text):
+    assert read([text]).tolist() == instants("2021-03-20T13:05")
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%dT%H:%M:%S.%f%z", "%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M %p", "%d %b %Y %H:%M %z"],
+)
+def test_agrees_with_strptime(spelling):
+    draw = random.Random(spelling)
+    texts = [
+        (datetime(1950, 1, 1) + timedelta(seconds=draw.uniform(0, 3e9)))
+        .replace(tzinfo=timezone(timedelta(minutes=15 * draw.randint(-48, 56))))
+        .strftime(spelling)
+        for _ in range(500)
+    ]
+    parsed = [datetime.strptime(text, spelling) for text in texts]
+    in_utc = [when.replace(tzinfo=None) - (when.utcoffset() or timedelta()) for when in parsed]
+    assert read(texts[:7], np.array(texts[7:], "S")).tolist() == instants(*in_utc)
+
+
+def test_a_late_row_settles_day_and_month_for_the_whole_column():
+    found = read([None, "NA"], ["01/06/2024 10:00", ""], ["13/06/2024"])
+    assert found.tolist() == instants("NaT", "NaT", "2024-06-01T10:00", "NaT", "2024-06-13")
+
+
+@pytest.mark.parametrize(
+    ("values", "text_format", "expected"),
+    [
+        (["01/06/2024 10:00"], "%d/%m/%Y %H:%M", "2024-06-01T10:00"),
+        (["01/06/2024 10:00"], "%m/%d/%Y", "2024-01-06T10:00"),
+        (["01/06/24 1:00 PM"], "dd/MM/yy h:mm AP", "2024-06-01T13:00"),
+        (["20240601T100000+0200"], "%Y%m%dT%H%M%S%z", "2024-06-01T08:00"),
+        (np.array([20240601100000]), "%Y%m%d%H%M%S", "2024-06-01T10:00"),
+        (np.array([20240601.0]), "%Y%m%d", "2024-06-01"),
+        (["10:00:01.5"], "%H:%M:%S", "1970-01-01T10:00:01.5"),
+    ],
+)
+def test_time_format(values, text_format, expected):
+    assert read(values, text_format=text_format).tolist() == instants(expected)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["01/06/2024 10:00", "02/06/2024 10:00"], "1 June 2024 or 6 January 2024.*%d/%m/%Y"),
+        (["20/03/21"], "TIME_FORMAT"),
+        (["20/03/2021", "03/21/2021"], "not spelled like the others"),
+        (["2021-02-30 10:00"], "2021-02-30"),
+        (["2021-03-20 25:00"], "25:00"),
+        (["2021-03-20 10:00 CET"], "CET"),
+        (["10:00:01"], "no date"),
+        (["1.5", "soon"], "soon"),
+        (np.array([1717236000000]), "TIME_UNIT to 0.001"),
+        (np.array([20240601, 20240602]), "TIME_FORMAT to %Y%m%d"),
+    ],
+)
+def test_never_guesses(values, message):
+    with pytest.raises(InputError, match=message):
+        read(values)
+
+
+def test_numbers_are_in_the_given_unit():
+    assert read(["0,5", "2"], np.array([3]), unit_s=0.04).tolist() == [20000, 80000, 120000]
+
+
+def test_any_text_gives_times_or_a_message():
+    draw = random.Random(0)
+    pieces = [*"0123456789-/:. TZ+,%é\n", "PM", "Jun", "2024", "12", "%d", "%H:%M", "%Y", "yy"]
+    outcomes = set()
+    for _ in range(3000):
+        text, text_format = ("".join(draw.choices(pieces, k=draw.randint(0, 9))) for _ in "ab")
+        try:
+            outcomes.add(len(read([text], text_format=draw.choice(["", text_format]))))
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes == {1, "refused"}
