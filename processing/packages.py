@@ -5,15 +5,17 @@ from __future__ import annotations
 import importlib
 import re
 import shutil
+import subprocess  # nosec B404
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-from qgis.core import QgsApplication, QgsBlockingProcess, QgsFeedback
+from qgis.core import QgsApplication, QgsFeedback
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.errors import Cancelled, MovesigError
@@ -106,21 +108,31 @@ def install(packages: Iterable[Package], feedback: QgsFeedback) -> None:
 
 
 def _run_pip(arguments: list[str], feedback: QgsFeedback) -> None:
-    errors = bytearray()
-    process = QgsBlockingProcess(str(_interpreter()), ["-m", "pip", *arguments])
-    process.setStdOutHandler(lambda output: None)
-    process.setStdErrHandler(lambda output: errors.extend(bytes(output)))
-    failed = process.run(feedback)
+    # There is no shell, and no word comes from a user.
+    pip = subprocess.Popen(  # nosec B603
+        [str(_interpreter()), "-m", "pip", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        errors="replace",
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    said = None
+    while said is None:
+        if feedback.isCanceled():
+            pip.kill()
+        with suppress(subprocess.TimeoutExpired):
+            _, said = pip.communicate(timeout=0.2)
     if feedback.isCanceled():
         raise Cancelled("Cancelled. Nothing was installed.")
-    if failed:
+    if pip.returncode:
         advice = tr("Check the network and proxy, and try again.")
-        if b"No module named pip" in errors:
+        if "No module named pip" in said:
             advice = tr("Install pip first; Debian and Ubuntu call it python3-pip.")
         raise MovesigError(
             "pip failed, and nothing was installed. {advice} It said:\n{said}",
             advice=advice,
-            said="\n".join(errors.decode(errors="replace").splitlines()[-4:]),
+            said="\n".join(said.splitlines()[-4:]),
         )
 
 

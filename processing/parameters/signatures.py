@@ -105,7 +105,7 @@ class SignatureOutputs(Group):
     SIGNATURES = Total("SIGNATURES", tr("Signatures"))
 
     def __init__(self, label: str, help: str) -> None:
-        self._output = LayerOutput("OUTPUT", label, MULTI_LINES, help=help)
+        self._output = LayerOutput("OUTPUT", label, MULTI_LINES, long_text=True, help=help)
         outputs = self._output, self.DISTANCES, self.RASTER, self.REPORT, self.SIGNATURES
         self.MEMBERS = (CLUSTERING, *outputs)
 

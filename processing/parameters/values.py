@@ -171,8 +171,13 @@ class FieldNames(Parameter):
         )
 
     def read(self, run: Run) -> list[str]:
-        names = run.algorithm.parameterAsFields(run.parameters, self.name, run.context)
-        return [name for name in names if name]
+        return field_names(run, self.name)
+
+
+def field_names(run: Run, parameter: str) -> list[str]:
+    # QGIS 3.32 renamed the method.
+    read = getattr(run.algorithm, "parameterAsStrings", None) or run.algorithm.parameterAsFields
+    return [name for name in read(run.parameters, parameter, run.context) if name]
 
 
 SEED = Count(

@@ -9,6 +9,7 @@ from qgis.core import QgsProcessingParameterDefinition
 
 from ...core.language import tr
 from .. import palette
+from ..parameters.values import field_names
 from ..resources import RESOURCES
 from ..run import Run
 
@@ -61,6 +62,6 @@ def _shown_value(run: Run, definition: QgsProcessingParameterDefinition) -> obje
         source = algorithm.parameterAsSource(*arguments)
         return None if source is None else source.sourceName()
     if kind == "field":
-        return ", ".join(algorithm.parameterAsFields(*arguments))
+        return ", ".join(field_names(run, definition.name()))
     value = algorithm.parameterAsString(*arguments)
     return value.replace("\\", "/").rpartition("/")[2] if kind == "file" else value

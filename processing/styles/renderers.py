@@ -103,7 +103,9 @@ def _by_role(layer: QgsVectorLayer) -> QgsRuleBasedRenderer:
             {"geometryModifier": f"geometry_n($geometry, {part})", "SymbolType": "Line"}
         )
         path.setSubSymbol(_line(layer, colour))
-        root.appendChild(QgsRuleBasedRenderer.Rule(QgsLineSymbol([path]), label=title))
+        symbol = QgsLineSymbol()
+        symbol.changeSymbolLayer(0, path)  # the constructor would not take ownership in QGIS 3.22
+        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, label=title))
     return QgsRuleBasedRenderer(root)
 
 

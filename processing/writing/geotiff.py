@@ -17,22 +17,16 @@ NO_DATA = -9999
 def write_bands(
     path: Path, names: Sequence[str], bands: Iterator[np.ndarray], progress: Progress
 ) -> None:
-    """NaN becomes no-data. The file is built in memory, so that a failed write raises OSError."""
+    """NaN becomes no-data."""
     first = next(bands)
     height, width = first.shape
-    scratch = f"/vsimem/movesig-{id(first)}.tif"
     options = ["COMPRESS=DEFLATE", "INTERLEAVE=BAND"]
     driver = gdal.GetDriverByName("GTiff")
-    raster = driver.Create(scratch, width, height, len(names), gdal.GDT_Float32, options)
-    try:
-        raster.SetGeoTransform((0, 1, 0, height, 0, -1))
-        for number, (name, values) in enumerate(zip(names, chain([first], bands)), 1):
-            progress(number / len(names))
-            band = raster.GetRasterBand(number)
-            band.SetDescription(name)
-            band.SetNoDataValue(NO_DATA)
-            band.WriteArray(np.nan_to_num(values, nan=NO_DATA))
-        raster = band = None  # closing flushes
-        path.write_bytes(gdal.VSIGetMemFileBuffer_unsafe(scratch))
-    finally:
-        gdal.Unlink(scratch)
+    raster = driver.Create(str(path), width, height, len(names), gdal.GDT_Float32, options)
+    raster.SetGeoTransform((0, 1, 0, height, 0, -1))
+    for number, (name, values) in enumerate(zip(names, chain([first], bands)), 1):
+        progress(number / len(names))
+        band = raster.GetRasterBand(number)
+        band.SetDescription(name)
+        band.SetNoDataValue(NO_DATA)
+        band.WriteArray(np.nan_to_num(values, nan=NO_DATA))

@@ -15,7 +15,6 @@ from qgis.core import (
     QgsTemporalUtils,
     QgsVectorLayerTemporalContext,
 )
-from qgis.gui import QgsMapLayerComboBox
 
 from movesig.processing.samples import SAMPLES, load_samples
 from movesig.test.support.headless import rows
@@ -44,6 +43,12 @@ def observe(desktop):
 
 def algorithm(name):
     return QgsApplication.processingRegistry().createAlgorithmById(f"movesig:{name}")
+
+
+def project_context():
+    context = QgsProcessingContext()
+    context.setProject(QgsProject.instance())
+    return context
 
 
 def loaded(name, data, output="OUTPUT"):
@@ -78,19 +83,18 @@ def played(desktop, data):
 
 def suggested():
     layers = load_samples(QgsProject.instance())
-    dialog = processing.createAlgorithmDialog("movesig:sesicluster")
+    dialog, context = processing.createAlgorithmDialog("movesig:sesicluster"), project_context()
     widgets, seen = dialog.mainWidget().wrappers, []
     for layer in layers:
-        widgets["INPUT"].wrappedWidget().findChild(QgsMapLayerComboBox).setLayer(layer)
-        seen.append([widgets[name].parameterValue() for name in ("ID_FIELD", "TIME_FIELD")])
+        widgets["INPUT"].setParameterValue(layer.id(), context)
+        seen.append([str(widgets[name].parameterValue()) for name in ("ID_FIELD", "TIME_FIELD")])
     return seen
 
 
 def batch(desktop, folder):
     layer = QgsProject.instance().addMapLayer(SAMPLES["traffic"].layer())
     dialog = BatchAlgorithmDialog(algorithm("findpattern"), parent=desktop.window)
-    panel, context = dialog.mainWidget(), QgsProcessingContext()
-    context.setProject(QgsProject.instance())
+    panel, context = dialog.mainWidget(), project_context()
     panel.addRow()
     for row, pattern in enumerate(["overtake", "meet and pass"]):
         values = {**SAMPLES["traffic"].parameters, "PATTERN": pattern}
@@ -99,6 +103,7 @@ def batch(desktop, folder):
             wrapper.setParameterValue(value, context)
         cell = panel.tblParameters.cellWidget(row + 1, panel.parameter_to_column["OUTPUT"])
         cell.setValue(str(folder / f"{row}.gpkg"))
+    dialog.show()
     dialog.runAlgorithm()
     desktop.wait_until(lambda: dialog.runButton().isEnabled() and (folder / "1.gpkg").exists())
     return [len(rows(folder / f"{row}.gpkg")) for row in range(2)]

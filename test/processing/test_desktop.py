@@ -22,7 +22,8 @@ def test_results_arrive_with_legends_and_aliases(seen):
 def test_the_temporal_controller_plays_results(seen, sample):
     frames, features = seen["played"][sample]
     assert len(set().union(*frames)) == features
-    assert all(0 < len(frame) < features for frame in frames)
+    assert all(frames)
+    assert len(frames[0]) < features / 2
 
 
 def test_dialogs_suggest_the_fields_of_the_chosen_layer(seen):

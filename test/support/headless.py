@@ -1,6 +1,7 @@
 """Runs algorithms in a real QGIS: in this process, or through `qgis_process`."""
 
 import json
+import os
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -87,14 +88,19 @@ def run(algorithm_id, feedback=None, **parameters):
     return Outcome(results, context, feedback.textLog())
 
 
-@cache
-def _enable_plugin():
-    subprocess.run([QGIS_PROCESS, "plugins", "enable", "movesig"], capture_output=True, cwd="/")
+_enabled_profiles = set()
 
 
-def qgis_process(algorithm_id, **parameters):
+def _enable_plugin(profile, environment):
+    if profile not in _enabled_profiles:
+        command = [QGIS_PROCESS, "plugins", "enable", "movesig"]
+        subprocess.run(command, capture_output=True, cwd="/", env=environment)
+        _enabled_profiles.add(profile)
+
+
+def qgis_process(algorithm_id, environment=None, **parameters):
     """Run through the command line and return the results. A failure raises RuntimeError."""
-    _enable_plugin()
+    _enable_plugin((environment or os.environ)["QGIS_CUSTOM_CONFIG_PATH"], environment)
     name = algorithm_id if ":" in algorithm_id else f"movesig:{algorithm_id}"
     arguments = [
         f"{key}={value}"
@@ -102,7 +108,7 @@ def qgis_process(algorithm_id, **parameters):
         for value in (values if isinstance(values, list) else [values])
     ]
     command = [QGIS_PROCESS, "run", name, "--json", "--", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, cwd="/")
+    done = subprocess.run(command, capture_output=True, text=True, cwd="/", env=environment)
     if done.returncode:
         raise RuntimeError(done.stderr + done.stdout)
     return json.loads(done.stdout)["results"]
