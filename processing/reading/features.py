@@ -11,6 +11,7 @@ from qgis.core import QgsFeature, QgsFeatureRequest, QgsField
 from ...core.columns import objects
 from ...core.errors import InputError
 from ...core.progress import Progress
+from ..writing.table import DATE_TIME
 from .batches import Batch, batch_of, coordinates
 from .focus import Focus
 from .points import Points
@@ -23,7 +24,6 @@ def feature_batches(
     points: Points, fields: Sequence[QgsField], focus: Focus | None, progress: Progress
 ) -> Iterator[Batch]:
     stored = StoredText(points, fields, progress)
-    indexes = [points.fields.indexOf(field.name()) for field in fields]
     iterator = points.features.getFeatures(_request(points, fields, focus))
     features: Iterator[QgsFeature] = iterator
     if points.filter and points.selection is not None:
@@ -35,8 +35,8 @@ def feature_batches(
             columns = {
                 field.name(): stored.column(rows, field)
                 if stored.has(field)
-                else batch_of([row.attribute(index) for row in rows], field)
-                for field, index in zip(fields, indexes)
+                else _column(points, rows, field)
+                for field in fields
             }
             wkbs = objects([row.geometry().asWkb().data() for row in rows])
             matches = np.array([focus.matches(row) for row in rows]) if focus else None
@@ -47,6 +47,22 @@ def feature_batches(
         raise InputError("INPUT could not be read. See the message log for its provider's reason.")
 
 
+def _column(points: Points, rows: list[QgsFeature], field: QgsField) -> np.ndarray:
+    index = points.fields.indexOf(field.name())
+    column = batch_of([row.attribute(index) for row in rows], field)
+    if points.table and field.type() == DATE_TIME and points.is_stored(field):
+        lost = {
+            position: row[points.table.key]
+            for position, row in enumerate(rows)
+            if not column[position]
+            and row.id() >= 0
+            and index not in points.edits.get(row.id(), ())
+        }
+        if lost:
+            column[list(lost)] = points.table.texts(field.name(), list(lost.values()))
+    return column
+
+
 def _request(points: Points, fields: Sequence[QgsField], focus: Focus | None) -> QgsFeatureRequest:
     request = QgsFeatureRequest().setExpressionContext(points.expression_context)
     if points.filter:
@@ -54,6 +70,7 @@ def _request(points: Points, fields: Sequence[QgsField], focus: Focus | None) ->
     elif points.selection is not None:
         request.setFilterFids(list(points.selection))
     if not (focus and focus.needs_features):
-        needed = [*fields, *(focus.fields if focus else ())]
-        request.setSubsetOfAttributes([field.name() for field in needed], points.fields)
+        names = [field.name() for field in (*fields, *(focus.fields if focus else ()))]
+        keys = [points.table.key] if points.table else []
+        request.setSubsetOfAttributes(names + keys, points.fields)
     return request

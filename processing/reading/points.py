@@ -21,6 +21,7 @@ from qgis.core import (
 
 from ...core.errors import InputError
 from ..run import Run
+from .database import DatabaseTable
 from .layers import LayerFile, input_layer
 
 
@@ -40,6 +41,7 @@ class Points:
     expression_context: QgsExpressionContext
     file: LayerFile | None
     """None also if the file's rows cannot be matched with the layer's features."""
+    table: DatabaseTable | None
     edits: Mapping[int, Mapping[int, Any]]
     """Unsaved values by feature id and field index."""
     shows_whole_file: bool
@@ -76,6 +78,7 @@ class Points:
             layer_id=layer.id() if project and project.mapLayer(layer.id()) else "",
             expression_context=scopes,
             file=LayerFile.of(layer) if rows_match else None,
+            table=DatabaseTable.of(layer),
             edits=layer.editBuffer().changedAttributeValues() if layer.isEditable() else {},
             shows_whole_file=not (is_part or layer.isModified()),
             selection=selection,

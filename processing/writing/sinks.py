@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 from qgis.core import (
@@ -15,6 +16,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDateTime, Qt
 
+from ...core.errors import InputError
 from ..run import Run
 from .batches import Batch, Batches
 from .places import TablePlace
@@ -33,8 +35,7 @@ def write_sink(
             run.parameters, name, run.context, fields, geometry, batches.first.crs
         )
     except QgsProcessingException as error:
-        # The message starts with the address, which may hold a password.
-        raise OSError(_without_password(str(error), table)) from None
+        raise _failure(name, str(error), table) from None
     if table is None:
         run.rollback.callback(run.context.temporaryLayerStore().removeMapLayer, destination)
     else:
@@ -42,17 +43,18 @@ def write_sink(
     try:
         for batch in batches:
             if not sink.addFeatures(_features(batch, fields), QgsFeatureSink.Flag.FastInsert):
-                raise OSError(sink.lastError())
+                raise _failure(name, sink.lastError(), table)
         if not sink.flushBuffer():
-            raise OSError(sink.lastError())
+            raise _failure(name, sink.lastError(), table)
     finally:
         del sink
     return destination
 
 
 def _features(batch: Batch, fields: QgsFields) -> list[QgsFeature]:
+    date_time = cache(_date_time)
     columns = [
-        _date_times(values) if field.type() == DATE_TIME else values
+        map(date_time, values) if field.type() == DATE_TIME else values
         for field, values in zip(fields, batch.columns)
     ]
     features, geometry = [], QgsGeometry()
@@ -66,15 +68,12 @@ def _features(batch: Batch, fields: QgsFields) -> list[QgsFeature]:
     return features
 
 
-def _date_times(texts: list[str]) -> list[QDateTime]:
+def _date_time(text: str) -> QDateTime:
     """Qt has no time without a zone, so one that the machine's clock skips is given in UTC."""
-    parsed = {}
-    for text in set(texts):
-        value = QDateTime.fromString(text, Qt.DateFormat.ISODateWithMs)
-        if value.toString(Qt.DateFormat.ISODateWithMs) != text:
-            value = QDateTime.fromString(f"{text}Z", Qt.DateFormat.ISODateWithMs)
-        parsed[text] = value
-    return [parsed[text] for text in texts]
+    value = QDateTime.fromString(text, Qt.DateFormat.ISODateWithMs)
+    if value.isValid() and value.time().hour() == int(text[11:13]):
+        return value
+    return QDateTime.fromString(f"{text}Z", Qt.DateFormat.ISODateWithMs)
 
 
 def _drop(run: Run, table: TablePlace) -> None:
@@ -88,5 +87,8 @@ def _drop(run: Run, table: TablePlace) -> None:
         )
 
 
-def _without_password(message: str, table: TablePlace | None) -> str:
-    return message.replace(table.uri.password(), "…") if table and table.uri.password() else message
+def _failure(name: str, why: str, table: TablePlace | None) -> InputError:
+    """QGIS's reason may quote the address, with its password."""
+    password = table.uri.password() if table else ""
+    why = why.replace(password, "…") if password else why
+    return InputError("{name} could not be written: {why}", name=name, why=why)
