@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 
+from ...core import ragged
 from ...core.clustering.clusters import Clustering
+from ...core.clustering.cuts import cut, height_for_count
 from ..writing.table import Column, integers, reals
+from .header import Header, damaged
 
 CLUSTER, LEAF, SAMPLED, JOIN_LEFT, JOIN_RIGHT = (
     "cluster",
@@ -14,6 +20,7 @@ CLUSTER, LEAF, SAMPLED, JOIN_LEFT, JOIN_RIGHT = (
     "join_left",
     "join_right",
 )
+TREE_FIELDS = CLUSTER, LEAF, SAMPLED, JOIN_LEFT, JOIN_RIGHT
 
 
 def cluster_columns(clustering: Clustering) -> list[Column]:
@@ -27,3 +34,68 @@ def cluster_columns(clustering: Clustering) -> list[Column]:
         reals(JOIN_LEFT, np.where(sampled, joins[leaf], np.nan)),
         reals(JOIN_RIGHT, np.where(sampled, joins[leaf + 1], np.nan)),
     ]
+
+
+@dataclass(frozen=True)
+class StoredTree:
+    """What the features that are left in a layer know of their tree."""
+
+    numbers: np.ndarray
+    """The value of `leaf` for each leaf that is left, rising."""
+    leaf: np.ndarray
+    """For each feature, an index into `numbers`."""
+    sampled: np.ndarray
+    """For each feature."""
+    owner: np.ndarray
+    """For each leaf, a feature that stands for it."""
+    joins: np.ndarray
+    """Between neighbouring leaves; NaN where the features that knew are gone."""
+    labels: np.ndarray
+    """Each feature's stored cluster."""
+    height: float
+    """The stored cut."""
+
+    def labels_at(self, height: float) -> np.ndarray:
+        """Each feature's cluster under another cut."""
+        return cut(self._ceilings(), height)[self.leaf]
+
+    def height_for(self, clusters: int, at_least: bool) -> float:
+        """The cut that leaves this many clusters; failing that a few more, or else a few fewer."""
+        ceilings = self._ceilings()
+        highest = float(np.nan_to_num(ceilings).max(initial=0))
+        finite, step = np.nan_to_num(ceilings, nan=2 * highest + 1), 1 if at_least else -1
+        for further in 0, 1, 2, 4, 8:
+            height = min(height_for_count(finite, clusters + step * further), highest)
+            if step * (cut(ceilings, height).max() - clusters) >= 0:
+                break
+        return height
+
+    def _ceilings(self) -> np.ndarray:
+        """An unknown join within a stored cluster is at least known to lie below the stored cut."""
+        labels = self.labels[self.owner]
+        within = (labels[:-1] == labels[1:]) & (labels[1:] > 0)
+        return np.where(np.isnan(self.joins) & within, self.height, self.joins)
+
+
+def read_tree(header: Header, values: Mapping[str, np.ndarray]) -> StoredTree:
+    """From one or more features' `TREE_FIELDS`, as floats with NaN for NULL."""
+    for name in TREE_FIELDS:
+        given = values[name][~np.isnan(values[name])]
+        if np.any((given < 0) | (given > 1e15)) or (name == LEAF and np.isnan(values[name]).any()):
+            raise damaged(name)
+    height = header.settings.get("cut")
+    if not isinstance(height, (int, float)) or not 0 <= height < np.inf:
+        raise damaged()
+
+    numbers, leaf = np.unique(values[LEAF].astype(np.int64), return_inverse=True)
+    sampled = values[SAMPLED] == 1
+    order = np.lexsort((~sampled, leaf))
+    owner = order[ragged.changes(leaf[order])]
+    before, after = values[JOIN_RIGHT][owner[:-1]], values[JOIN_LEFT][owner[1:]]
+    # Two leaves meet at the highest join between them: with one leaf gone, both are still known.
+    gone = np.diff(numbers) - 1
+    joins = np.select(
+        [gone == 0, gone == 1], [np.fmax(before, after), np.maximum(before, after)], np.nan
+    )
+    labels = np.nan_to_num(values[CLUSTER]).astype(np.int64)
+    return StoredTree(numbers, leaf, sampled, owner, joins, labels, float(height))

@@ -77,7 +77,7 @@ def run_in_desktop(
             "QGIS_CUSTOM_CONFIG_PATH": None,
             **(environment or {}),
         }
-        screen = f"-screen 0 {round(size[0] * scale)}x{round(size[1] * scale)}x24"
+        screen = f"-screen 0 {round(size[0] * scale)}x{round(size[1] * scale)}x24 -dpi 96"
         command = ["xvfb-run", "-a", "-s", screen, "qgis", "--nologo", "--noversioncheck"]
         command += ["--profiles-path", str(profiles), "--code", str(startup)]
         with log.open("w") as output:

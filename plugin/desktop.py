@@ -1,0 +1,95 @@
+"""The toolbar button, the menu and the dock. The dock's packages load when it first opens."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProject
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QAction
+
+from ..core.language import tr
+from ..processing import packages
+from ..processing.provider import MovesigProvider
+from ..processing.resources import icon
+from ..processing.samples import load_samples
+from ..ui.launch import open_dialog
+from ..ui.links import Links
+from ..ui.state import State
+from .algorithm_dialog import make_dialog
+from .install_prompt import ensure_packages
+
+if TYPE_CHECKING:
+    from ..ui.dock import MovesigDock
+
+_MENU = "&Movement Signatures"
+_DOCK_NEEDS = "scipy", "shapely", "skfuzzy", "pyqtgraph"
+_DOCK_WIDTH = 380
+
+
+class Desktop:
+    def __init__(self, iface: Any, provider: MovesigProvider) -> None:
+        self._iface = iface
+        self._loaded = True
+        self.dock: MovesigDock | None = None
+        provider.make_dialog = make_dialog
+
+        window = iface.mainWindow()
+        self.toggle = QAction(icon("movesig"), tr("Movement Signatures Panel"), window)
+        self.toggle.setObjectName("MovesigToggle")
+        self.toggle.setCheckable(True)
+        self.toggle.triggered.connect(self._toggle)
+        samples = QAction(tr("Load Samples"), window)
+        samples.triggered.connect(lambda: load_samples(QgsProject.instance()))
+        install = QAction(icon("installpackages"), tr("Install Missing Packages…"), window)
+        install.triggered.connect(lambda: open_dialog(iface, "installpackages"))
+        self._actions = self.toggle, samples, install
+        iface.addToolBarIcon(self.toggle)
+        for action in self._actions:
+            iface.addPluginToVectorMenu(_MENU, action)
+
+        self._links = Links()
+        self._links.add(self._on_project_read, iface.projectRead)
+        self._links.add(self._offer_packages, packages.ALERTS.lacking)
+
+    def unload(self) -> None:
+        self._loaded = False
+        self._links.clear()
+        if self.dock is not None:
+            self.dock.unload()
+            self._iface.removeDockWidget(self.dock)
+            sip.delete(self.dock)
+            self.dock = None
+        self._iface.removeToolBarIcon(self.toggle)
+        for action in self._actions:
+            self._iface.removePluginVectorMenu(_MENU, action)
+            sip.delete(action)
+
+    def _toggle(self, wanted: bool) -> None:
+        if self.dock is not None:
+            self.dock.setUserVisible(wanted)
+        else:
+            self.toggle.setChecked(False)
+            ensure_packages(self._iface, _DOCK_NEEDS, self._open)
+
+    def _open(self) -> None:
+        if not self._loaded:  # unloaded while the packages were being installed
+            return
+        if self.dock is None:
+            from ..ui.dock import MovesigDock
+
+            self.dock, window = MovesigDock(self._iface), self._iface.mainWindow()
+            self.dock.visibilityChanged.connect(self.toggle.setChecked)
+            if not window.restoreDockWidget(self.dock):
+                area = Qt.DockWidgetArea.RightDockWidgetArea
+                self._iface.addTabifiedDockWidget(area, self.dock, [], True)
+                window.resizeDocks([self.dock], [_DOCK_WIDTH], Qt.Orientation.Horizontal)
+        self.dock.setUserVisible(True)
+
+    def _on_project_read(self) -> None:
+        if State.read(QgsProject.instance()).open and not packages.missing(_DOCK_NEEDS):
+            self._open()
+
+    def _offer_packages(self, modules: list[str]) -> None:
+        ensure_packages(self._iface, modules, lambda: None)

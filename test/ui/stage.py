@@ -1,0 +1,97 @@
+"""The dock inside the real desktop, for tests, pictures and the benchmark."""
+
+import processing
+from qgis import utils
+from qgis.core import QgsApplication, QgsPointXY, QgsProject
+from qgis.PyQt.QtCore import QPointF, Qt
+from qgis.PyQt.QtWidgets import QAction, QDockWidget
+
+from movesig.processing.samples import SAMPLES
+
+
+class Stage:
+    def __init__(self, desktop):
+        self.desktop, self.iface = desktop, desktop.iface
+        self.project, self.canvas = QgsProject.instance(), desktop.iface.mapCanvas()
+
+    @property
+    def toggle(self):
+        return self.desktop.window.findChild(QAction, "MovesigToggle")
+
+    @property
+    def dock(self):
+        return self.desktop.window.findChild(QDockWidget, "MovesigDock")
+
+    @property
+    def model(self):
+        return self.dock.model
+
+    @property
+    def views(self):
+        return self.dock.explorer
+
+    def open(self, width=350):
+        if not self.toggle.isChecked():
+            self.toggle.trigger()
+        self.desktop.pause()
+        self.desktop.window.resizeDocks([self.dock], [width], Qt.Orientation.Horizontal)
+        self.settle()
+
+    def reload_plugin(self):
+        utils.reloadPlugin("movesig")
+
+    def clear(self):
+        for layer in self.project.mapLayers().values():
+            if layer.isEditable():
+                layer.rollBack()
+        self.iface.newProject(False)
+        self.settle()
+
+    def settle(self):
+        """Until the dock's timers have fired and no task is left."""
+        for _ in range(2):
+            self.desktop.pause(0.07)
+            self.desktop.wait_until(lambda: not QgsApplication.taskManager().countActiveTasks())
+
+    def sample(self, name):
+        return self.project.addMapLayer(SAMPLES[name].layer()), SAMPLES[name].parameters
+
+    def run(self, algorithm, points, output="OUTPUT", **parameters):
+        """The result, loaded as the algorithm's dialog would load it."""
+        parameters = {"INPUT": points, output: "TEMPORARY_OUTPUT", **parameters}
+        parameters.setdefault("OUTPUT", "TEMPORARY_OUTPUT")
+        before = set(self.project.mapLayers())
+        results = processing.runAndLoadResults(f"movesig:{algorithm}", parameters)
+        self.settle()
+        added = [layer for key, layer in self.project.mapLayers().items() if key not in before]
+        return next(a for a in added if results[output] in (a.id(), a.source().split("|")[0]))
+
+    def run_sample(self, algorithm, name, output="OUTPUT", **parameters):
+        points, suited = self.sample(name)
+        return self.run(algorithm, points, output, **{**suited, **parameters})
+
+    def show(self, view):
+        tabs = self.views.tabs
+        if tabs.count() > 1:
+            self.desktop.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(view)).center())
+        self.settle()
+
+    def zoom_to(self, layer, margin=1.1):
+        extent = self.canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
+        extent.scale(margin)
+        self.canvas.setExtent(extent)
+        self.canvas.refresh()
+
+    def on_map(self, point):
+        """Where a point in the map's CRS is in the canvas's viewport."""
+        return self.canvas.getCoordinateTransform().transform(QgsPointXY(point)).toQPointF()
+
+
+def on_plot(box, x, y):
+    """Where a point of a pyqtgraph view box is in its plot's viewport."""
+    return box.mapViewToScene(QPointF(x, y))
+
+
+def under(box, strip, x):
+    """The point of a strip at this x of the view box."""
+    return QPointF(on_plot(box, x, 0).x(), strip.sceneBoundingRect().center().y())

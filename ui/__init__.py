@@ -1,0 +1,1 @@
+"""The dock: results as plots, linked to the map."""

@@ -1,0 +1,108 @@
+"""The course of a pair behind a feature: from the source points, or else from stored episodes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from qgis.core import QgsPointXY
+
+from ..core.errors import InputError
+from ..core.paths import Paths
+from ..core.progress import Progress, portion
+from ..core.qtc import relations
+from ..core.qtc.course import Course, course_of
+from ..core.qtc.pairing import Pairing, pair_up
+from ..core.qtc.patterns import parse_pattern
+from ..processing.reading.clock import Clock
+from ..processing.reading.points import Points
+from ..processing.reading.track_layer import TrackLayer, read_tracks
+from ..processing.results.header import Header, Kind, damaged
+from ..processing.results.pairs import read_pair_rule
+from .result import Result, missing_field
+from .snapshot import Snapshot, text_of
+
+
+@dataclass(frozen=True)
+class Pair:
+    scene: str
+    k: str
+    l: str
+    period_us: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Movement:
+    """The source points, ready to be labelled as they were for a result."""
+
+    layer: TrackLayer
+    pairing: Pairing
+
+    @classmethod
+    def read(cls, points: Points, header: Header, progress: Progress) -> Movement:
+        rule = read_pair_rule(header)
+        if header.kind is Kind.MATCHES:
+            rule = replace(
+                rule, calculus=parse_pattern(str(header.settings.get("pattern"))).calculus
+            )
+        layer = read_tracks(points, header.source, portion(progress, 0, 0.8))
+        return cls(layer, pair_up(layer.tracks, rule, None, portion(progress, 0.8, 1)))
+
+    def course(self, pair: Pair, progress: Progress) -> Course:
+        k, l = self._objects(pair)
+        course = course_of(self.pairing, k, l, *pair.period_us, progress)
+        if course is None:
+            raise InputError("The points show no encounter of these two then. Have they changed?")
+        return course
+
+    def places(self, pair: Pair, time_us: int) -> list[QgsPointXY]:
+        """Of k and l, in the CRS of the points."""
+        whole = Paths.on_ground(self.layer.tracks)
+        ground = whole.at(np.array(self._objects(pair)), np.full(2, time_us))
+        return [QgsPointXY(x, y) for x, y in self.layer.to_map(ground.T).tolist()]
+
+    def fixes(self, pair: Pair) -> int:
+        return int(np.diff(self.layer.tracks.offsets)[self._objects(pair)].sum())
+
+    def _objects(self, pair: Pair) -> list[int]:
+        for name in pair.k, pair.l:
+            if (pair.scene, name) not in self._numbers:
+                raise InputError(
+                    "The layer {layer} has no object {name}. Clear its filter, if it has one.",
+                    layer=self.layer.source["layer_name"],
+                    name=name,
+                )
+        return [self._numbers[pair.scene, name] for name in (pair.k, pair.l)]
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[str, str], int]:
+        tracks = self.layer.tracks
+        whose = zip(map(text_of, tracks.scene_ids[tracks.scene]), map(text_of, tracks.ids))
+        return {key: number for number, key in enumerate(whose)}
+
+
+def stored_course(
+    result: Result, row: int, snapshot: Snapshot, clock: Clock, progress: Progress
+) -> Course:
+    """The encounter of a row of an episode layer. Distances are known at the episodes' starts."""
+    if "encounter" not in result.texts:
+        raise missing_field("encounter")
+    fids = result.fids[result.texts["encounter"] == result.text("encounter", row)].tolist()
+    names = "relation", "t_start", "t_end", "distance"
+    episodes = list(snapshot.values(names, progress, fids).values())
+    calculus = read_pair_rule(result.header).calculus
+    known = relations.labels(calculus).tolist()
+    readers = known.index, clock.time_us, clock.time_us, float
+    columns = []
+    for name, read in zip(names, readers):
+        try:
+            columns.append(np.array([read(episode[name]) for episode in episodes]))  # type: ignore[operator]
+        except KeyError:
+            raise missing_field(name) from None
+        except (ValueError, TypeError):
+            raise damaged(name) from None
+    relation, start_us, end_us, distance = (c[np.lexsort(columns[2:0:-1])] for c in columns)
+    if not len(start_us) or not 0 < int(end_us.max()) - int(start_us[0]) < 2**62:
+        raise InputError("Too little is left of this encounter to draw it.")
+    return Course(calculus, relation, start_us, end_us, start_us, distance)

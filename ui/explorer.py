@@ -1,0 +1,85 @@
+"""The views that suit a result: its dendrogram, and tabs for the details."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QSplitter, QTabWidget
+
+from ..processing.results.header import Kind
+from .cutting import Cutting
+from .marks import Marks
+from .model import DockModel
+from .result import CLUSTERED, SCORED, SIGNED
+from .views.fuzzy import FuzzyView
+from .views.neighbours import NeighboursView
+from .views.signature import SignatureView
+from .views.timeline import TimelineView
+from .views.tree import TreeView
+from .views.view import View
+
+_SIDE_BY_SIDE_RATIO = 1.3
+
+
+class Explorer(QSplitter):
+    def __init__(self, model: DockModel, cutting: Cutting, marks: Marks) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._model = model
+        self.tree = TreeView(model, cutting)
+        self.signature = SignatureView(model)
+        self.timeline = TimelineView(model, marks)
+        self.neighbours = NeighboursView(model, marks)
+        self.fuzzy = FuzzyView(model)
+        self.tabs = QTabWidget()
+        self.tabs.setDocumentMode(True)
+        self.tabs.setTabBarAutoHide(True)
+        self._details: list[View] = [self.signature, self.timeline, self.neighbours, self.fuzzy]
+        for view in self._details:
+            view.setParent(self.tabs)
+            view.hide()
+        self.addWidget(self.tree)
+        self.addWidget(self.tabs)
+        self.setChildrenCollapsible(True)
+        self._wanted: View = self.signature
+        self.tabs.tabBarClicked.connect(self._remember_tab)
+
+    @property
+    def tab(self) -> int:
+        """The view that the user last chose, whether or not this result has it."""
+        return self._details.index(self._wanted)
+
+    def show_tab(self, number: int) -> None:
+        self._wanted = self._details[number % len(self._details)]
+        if self.tabs.indexOf(self._wanted) >= 0:
+            self.tabs.setCurrentWidget(self._wanted)
+
+    @property
+    def tree_share(self) -> float | None:
+        tree, tabs = self.sizes()
+        return tree / (tree + tabs) if self.tree.isVisible() and tree + tabs else None
+
+    def divide(self, tree_share: float) -> None:
+        tree = round(10_000 * tree_share) if 0 <= tree_share <= 1 else 5_000
+        self.setSizes([tree, 10_000 - tree])
+
+    def arrange(self) -> None:
+        result = self._model.result
+        kind = result.header.kind if result else None
+        fuzzy = kind is Kind.TRAJECTORIES and result and result.header.settings.get("fuzzy")
+        suits = kind in SIGNED, kind not in (*SCORED, None), kind in SCORED, fuzzy or kind is None
+        views = [view for view, wanted in zip(self._details, suits) if wanted]
+        self.tree.setVisible(kind in CLUSTERED)
+        if views != [self.tabs.widget(at) for at in range(self.tabs.count())]:
+            self.tabs.clear()
+            for view in views:
+                self.tabs.addTab(view, view.title)
+            self.show_tab(self.tab)
+
+    def _remember_tab(self, at: int) -> None:
+        self._wanted = self.tabs.widget(at) or self._wanted
+
+    def resizeEvent(self, event: Any) -> None:
+        wide = self.width() > _SIDE_BY_SIDE_RATIO * self.height() and self.width() > 600
+        self.setOrientation(Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical)
+        super().resizeEvent(event)

@@ -1,0 +1,131 @@
+"""What the dock draws on the map: labelled dots and highlighted lines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCsException,
+    QgsGeometry,
+    QgsPointXY,
+    QgsProject,
+    QgsRectangle,
+)
+from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QRectF, Qt
+from qgis.PyQt.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
+
+_Z_ABOVE_THE_MAP = 100
+
+
+class Dot(NamedTuple):
+    place: QgsPointXY
+    label: str
+    colour: str
+
+
+class Line(NamedTuple):
+    shape: QgsGeometry
+    colour: str
+    width: float
+    """In pixels."""
+    halo: str = "white"
+
+
+class Marks(QgsMapCanvasItem):
+    """Later marks lie on top. The project is never changed."""
+
+    def __init__(self, canvas: QgsMapCanvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self.dots: Sequence[Dot] = []
+        self.lines: Sequence[Line] = []
+        self._crs = QgsCoordinateReferenceSystem()
+        self._veil = 0.0
+        self.setZValue(_Z_ABOVE_THE_MAP)
+        self.hide()
+
+    def draw(
+        self,
+        crs: QgsCoordinateReferenceSystem,
+        dots: Sequence[Dot],
+        lines: Sequence[Line],
+        veil: float = 0,
+    ) -> None:
+        """`veil`, from 0 to 1, fades the map under the marks."""
+        self._crs, self.dots, self.lines, self._veil = crs, dots, lines, veil
+        self.updatePosition()
+        self.show()
+
+    def clear(self) -> None:
+        self.dots, self.lines = [], []
+        self.hide()
+
+    def extent(self) -> QgsRectangle | None:
+        """Of the lines, in the map's CRS."""
+        if not self.lines:
+            return None
+        whole = QgsGeometry.collectGeometry([line.shape for line in self.lines])
+        try:
+            whole.transform(self._to_map())
+        except QgsCsException:
+            return None
+        return whole.boundingBox()
+
+    def _to_map(self) -> QgsCoordinateTransform:
+        target = self._canvas.mapSettings().destinationCrs()
+        return QgsCoordinateTransform(self._crs, target, QgsProject.instance())
+
+    def remove(self) -> None:
+        self._canvas.scene().removeItem(self)
+        sip.delete(self)
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-1e5, -1e5, 2e5, 2e5)
+
+    def updatePosition(self) -> None:
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        transform, veil = self._to_map(), self._canvas.canvasColor()
+        veil.setAlphaF(self._veil)
+        painter.fillRect(self._canvas.sceneRect(), veil)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for line in self.lines:
+            with suppress(QgsCsException):  # it lies outside the map's projection
+                self._paint_line(painter, line, transform)
+        for dot in self.dots:
+            with suppress(QgsCsException):
+                self._paint_dot(painter, dot, transform)
+
+    def _paint_line(self, painter: QPainter, line: Line, transform: QgsCoordinateTransform) -> None:
+        shape = QgsGeometry(line.shape)
+        shape.transform(transform)
+        shape.transform(self._canvas.getCoordinateTransform().transform())
+        parts: list[QPolygonF] = [part.asQPolygonF() for part in shape.asGeometryCollection()]
+        for colour, width in (line.halo, line.width + 2), (line.colour, line.width):
+            pen = QPen(QColor(colour), width)
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            painter.setPen(pen)
+            for part in parts:
+                painter.drawPolyline(part)
+
+    def _paint_dot(self, painter: QPainter, dot: Dot, transform: QgsCoordinateTransform) -> None:
+        font = self._canvas.font()
+        font.setBold(True)
+        font.setPointSizeF(0.85 * font.pointSizeF())
+        metrics = QFontMetricsF(font)
+        height = metrics.height() + 3
+        box = QRectF(0, 0, max(height, metrics.horizontalAdvance(dot.label) + 8), height)
+        box.moveCenter(self.toCanvasCoordinates(transform.transform(dot.place)))
+        painter.setFont(font)
+        painter.setPen(QPen(QColor("white"), 1.5))
+        painter.setBrush(QColor(dot.colour))
+        painter.drawRoundedRect(box, height / 2, height / 2)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, dot.label)

@@ -1,0 +1,1 @@
+"""Plot widgets. They know Qt and pyqtgraph but not QGIS, and report clicks as signals."""

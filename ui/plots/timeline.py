@@ -1,0 +1,109 @@
+"""A pair's episodes as a coloured strip, over their distance."""
+
+from __future__ import annotations
+
+from typing import Callable
+
+import numpy as np
+from qgis.PyQt.QtCore import QPointF, pyqtSignal
+from qgis.PyQt.QtGui import QColor, QFontMetricsF
+
+from ...core.language import tr
+from ...core.qtc import relations
+from ...core.qtc.course import Course
+from ...core.tracks import SECOND_US
+from ...processing import palette
+from .plot import Plot, pg
+from .strips import NO_RUNS, Runs, Strip
+
+_MOST_PERIODS_SHOWN = 12
+
+
+class TimelinePlot(Plot):
+    moved = pyqtSignal(object)
+    """The time under the pointer in microseconds, or None."""
+
+    def __init__(self) -> None:
+        super().__init__(tr("Timeline"))
+        self.setMinimumHeight(130)
+        self.chart = self.add_chart(1)
+        self.box = self.chart.getViewBox()
+        self.box.setMouseEnabled(x=True, y=False)
+        self.box.disableAutoRange()
+        self.strip, self._glow = Strip(self.box), Strip(self.box)
+        self._glow.setParentItem(self.box)
+        self._glow.setZValue(-1000)
+        self.box.sigResized.connect(self._fit_glow)
+        self.ci.addItem(self.strip, 0, 0)
+        self.ci.layout.setRowSpacing(0, 4)
+        self._curve = self.chart.plot(connect="finite", antialias=True)
+        self._cursor = pg.InfiniteLine()
+        self._cursor.hide()
+        self.box.addItem(self._cursor)
+        self.describe: Callable[[int], str] = lambda time_us: ""
+        self._course: Course | None = None
+        self._period_us = 0, 0
+        self._unit_us: float = SECOND_US
+
+    def show_course(
+        self, course: Course, period_us: tuple[int, int], unit_s: float | None, distance: str
+    ) -> None:
+        """`period_us` is lit if it is only a part. Times are dates unless they have a `unit_s`."""
+        self._course, self._period_us = course, period_us
+        self._unit_us = (unit_s or 1) * SECOND_US
+        dates = unit_s is None
+        if dates != isinstance(self.chart.getAxis("bottom"), pg.DateAxisItem):
+            axis = pg.DateAxisItem(utcOffset=0) if dates else pg.AxisItem("bottom")
+            self.chart.setAxisItems({"bottom": axis})
+        self.chart.setLabel("left", distance)
+        self._curve.setData(course.time_us / self._unit_us, course.distance_m)
+        low, high = course.start_us[0] / self._unit_us, course.end_us[-1] / self._unit_us
+        self.box.setLimits(xMin=low, xMax=high, minXRange=min(1e4 / self._unit_us, high - low))
+        self.show_all()
+        start, end = np.divide(period_us, self._unit_us)
+        if 0 < (end - start) * _MOST_PERIODS_SHOWN < high - low:
+            self.box.setXRange(start, end, padding=_MOST_PERIODS_SHOWN / 4)
+        self.redraw()
+
+    def show_all(self) -> None:
+        if course := self._course:
+            x = course.start_us[0] / self._unit_us, course.end_us[-1] / self._unit_us
+            farthest = float(np.nan_to_num(course.distance_m).max(initial=0)) or 1
+            self.box.setRange(xRange=x, yRange=(0, 1.08 * farthest), padding=0)
+
+    def redraw(self) -> None:
+        super().redraw()
+        ink, course = self.ink, self._course
+        self.strip.setFixedHeight(2 * QFontMetricsF(ink.font).height())
+        self._curve.setPen(pg.mkPen(ink.shade(0.85), width=1.5))
+        self._cursor.setPen(ink.accent)
+        if course is None:
+            return
+        labels = relations.labels(course.calculus)[course.relation]
+        episodes = Runs(
+            course.start_us / self._unit_us,
+            course.end_us / self._unit_us,
+            lambda run: QColor(palette.relation_colour(labels[run])),
+            lambda run: labels[run],
+        )
+        self.strip.show_runs(episodes, ink)
+        start, end = np.divide(self._period_us, self._unit_us)[:, None]
+        part = (end - start) * self._unit_us < 0.99 * (course.end_us[-1] - course.start_us[0])
+        self._glow.show_runs(Runs(start, end, lambda run: ink.glow) if part else NO_RUNS, ink)
+
+    def _fit_glow(self) -> None:
+        self._glow.setGeometry(self.box.rect())
+
+    def point_at(self, place: QPointF | None) -> str:
+        area = self.box.sceneBoundingRect()
+        if place is None or not self._course or not area.left() <= place.x() <= area.right():
+            self._cursor.hide()
+            self.moved.emit(None)
+            return ""
+        x = self.box.mapSceneToView(place).x()
+        self._cursor.setValue(x)
+        self._cursor.show()
+        ends_us = self._course.start_us[0], self._course.end_us[-1]
+        time_us = int(np.clip(round(x * self._unit_us), *ends_us))
+        self.moved.emit(time_us)
+        return self.describe(time_us)

@@ -1,0 +1,84 @@
+"""The values that change in a layer when its tree is cut elsewhere."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..core import ragged
+from ..core.clustering.clusters import PROBES, Clustering
+from ..core.progress import Progress, portion
+from ..core.sesi.comparison import Comparison
+from ..core.sesi.portraits import portray
+from ..processing.results.clusters import CLUSTER, StoredTree
+from ..processing.results.header import HEADER_FIELD
+from .result import Result
+from .snapshot import Snapshot, text_of
+
+Changes = dict[int, tuple[dict[str, Any], dict[str, Any]]]
+"""By feature id, its new and its old values by field name."""
+
+_BLOCK_DISTANCES = 2_000_000
+
+
+def recut(
+    result: Result, tree: StoredTree, snapshot: Snapshot, height: float, progress: Progress
+) -> Changes:
+    """As if the algorithm had cut at this height. Fields that were deleted stay deleted."""
+    labels, header = tree.labels_at(height), result.header
+    header = replace(header, settings={**header.settings, "cut": height})
+    new: dict[str, list[Any]] = {
+        CLUSTER: labels.tolist(),
+        HEADER_FIELD: header.column(np.ones(len(labels), bool)).values.tolist(),
+    }
+    names = [*new, "typical", "pattern", "meaning"]
+    old = snapshot.values(names, portion(progress, 0, 0.3))
+    if signed := result.signed:
+        comparison = signed.comparison
+        typical = _typical(comparison, tree, labels, portion(progress, 0.3, 0.8))
+        clustering = Clustering(labels, tree.leaf, tree.sampled, tree.joins, height, typical)
+        _, telling = portray(comparison, clustering, portion(progress, 0.8, 1))
+        pattern = cache(lambda at: signed.pattern(comparison.pair[at], comparison.cell[at]))
+        new["pattern"], new["meaning"] = map(list, zip(*map(pattern, telling.tolist())))
+        new["typical"] = np.isin(np.arange(len(labels)), typical).astype(int).tolist()
+    else:
+        stored = [old[fid].get("typical") for fid in result.fids.tolist()]
+        new["typical"] = _still_typical(tree, labels, stored)
+
+    changes = {}
+    for row, fid in enumerate(result.fids.tolist()):
+        before = old[fid]
+        differ = [n for n in new if n in before and text_of(new[n][row]) != text_of(before[n])]
+        changes[fid] = {n: new[n][row] for n in differ}, {n: before[n] for n in differ}
+    return changes
+
+
+def _typical(
+    comparison: Comparison, tree: StoredTree, labels: np.ndarray, progress: Progress
+) -> np.ndarray:
+    """For each cluster, the leaf with the least mean distance to the others."""
+    typical = []
+    for number in range(1, labels.max() + 1):
+        members = tree.owner[labels[tree.owner] == number]
+        probes = members[:: len(tree.owner) // (PROBES + 1) + 1]
+        to_members, sums = comparison.distances(members), np.zeros(len(members))
+        for block in ragged.batches(np.full(len(probes), len(members)), _BLOCK_DISTANCES):
+            progress((number - 1 + block.start / len(probes)) / labels.max())
+            sums += to_members(probes[block]).sum(axis=0)
+        typical.append(members[sums.round(9).argmin()])
+    return np.array(typical, np.int64)
+
+
+def _still_typical(tree: StoredTree, labels: np.ndarray, stored: list[Any]) -> list[Any]:
+    """Without distances, it is NULL in the clusters whose members have changed."""
+    typical = np.full(len(labels), None)
+    typical[labels == 0] = 0
+    for number in range(1, labels.max() + 1):
+        members = np.flatnonzero(labels == number)
+        before = tree.labels[members[0]]
+        if before and np.array_equal(members, np.flatnonzero(tree.labels == before)):
+            typical[members] = [stored[row] for row in members]
+    return typical.tolist()

@@ -1,0 +1,116 @@
+"""The dock's buttons."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Callable
+
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QAction, QFileDialog, QMenu, QToolBar, QToolButton, QWidget
+
+from ..core.errors import InputError
+from ..core.language import tr
+from ..processing.resources import icon
+from ..processing.styles import style_result
+from .export import export_plot
+from .launch import FOR_THE_DOCK, algorithm
+from .marks import Marks
+from .model import DockModel
+from .plots.plot import Plot
+from .widgets import theme_icon
+
+
+class Toolbar(QToolBar):
+    asked = pyqtSignal(str)
+    """The algorithm to open."""
+    failed = pyqtSignal(str)
+
+    def __init__(self, iface: Any, model: DockModel, views: QWidget, marks: Marks) -> None:
+        super().__init__()
+        self._iface, self._model, self._views, self._marks = iface, model, views, marks
+        self.setIconSize(iface.iconSize(True))
+        algorithms = self._menu("processingAlgorithm", tr("Run an algorithm"))
+        for name in FOR_THE_DOCK:
+            action = algorithms.addAction(icon(name), algorithm(name).displayName() + "…")
+            action.triggered.connect(lambda _=False, name=name: self.asked.emit(name))
+        self._add("mActionFileOpen", tr("Open a fuzzy model…"), self._open_model)
+        self.addSeparator()
+        self.pick = self._add("mActionSelectRectangle", tr("Select on the map"), self._pick_on_map)
+        self.zoom = self._add(
+            "mActionZoomToSelected", tr("Zoom the map to the selection"), self._zoom
+        )
+        self.deselect = self._add("mActionDeselectActiveLayer", tr("Deselect"), self._deselect)
+        self.restyle = self._add(
+            "propertyicons/symbology", tr("Colour the map like the plots"), self._restyle
+        )
+        self.addSeparator()
+        self.show_all = self._add("mActionZoomFullExtent", tr("Zoom the plots out"), self._show_all)
+        self.exports = self._menu("mActionSaveMapAsImage", tr("Export a plot as PNG or SVG"))
+        self.exports.aboutToShow.connect(self._offer_exports)
+        for signal in model.result_changed, model.selection_changed:
+            signal.connect(self._enable)
+        self._enable()
+
+    def _add(self, icon_name: str, text: str, slot: Callable[[], None]) -> QAction:
+        action = self.addAction(theme_icon(icon_name), text)
+        action.triggered.connect(slot)
+        return action
+
+    def _menu(self, icon_name: str, text: str) -> QMenu:
+        menu = QMenu(text, self)
+        menu.setIcon(theme_icon(icon_name))
+        self.addAction(menu.menuAction())
+        button = self.widgetForAction(menu.menuAction())
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        return menu
+
+    def _enable(self) -> None:
+        model = self._model
+        mapped = bool(model.result and model.layer is not None and model.layer.isSpatial())
+        self.pick.setEnabled(mapped)
+        self.restyle.setEnabled(mapped)
+        self.zoom.setEnabled(mapped and len(model.selection) > 0)
+        self.deselect.setEnabled(len(model.selection) > 0)
+        for action in self.show_all, self.exports.menuAction():
+            action.setEnabled(bool(model.result or model.fuzzy))
+
+    def _plots(self) -> list[Plot]:
+        return [plot for plot in self._views.findChildren(Plot) if plot.isVisible()]
+
+    def _offer_exports(self) -> None:
+        self.exports.clear()
+        for plot in self._plots():
+            action = self.exports.addAction(plot.title + "…")
+            action.triggered.connect(lambda _=False, plot=plot: export_plot(plot, self.failed.emit))
+
+    def _show_all(self) -> None:
+        for plot in self._plots():
+            plot.show_all()
+
+    def _open_model(self) -> None:
+        title, kinds = tr("Open a fuzzy model"), tr("Models (*.json)")
+        if name := QFileDialog.getOpenFileName(self, title, "", kinds)[0]:
+            self._model.show_model_file(Path(name))
+
+    def _pick_on_map(self) -> None:
+        self._iface.setActiveLayer(self._model.layer)
+        self._iface.actionSelectRectangle().trigger()
+
+    def _zoom(self) -> None:
+        """A trajectory comes with the neighbours that are marked."""
+        canvas, marked = self._iface.mapCanvas(), self._marks.extent()
+        if marked is not None and len(self._model.selection) == 1:
+            marked.scale(1.15)
+            canvas.zoomToFeatureExtent(marked)
+        else:
+            canvas.zoomToSelected(self._model.layer)
+
+    def _deselect(self) -> None:
+        self._model.select(self._model.selection[:0])
+
+    def _restyle(self) -> None:
+        self._model.try_cut(None)
+        try:
+            style_result(self._model.layer)
+        except InputError as error:
+            self.failed.emit(str(error))

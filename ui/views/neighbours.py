@@ -1,0 +1,179 @@
+"""A trajectory's most similar others, and why they are alike."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsFeatureRequest, QgsGeometry
+from qgis.PyQt.QtCore import Qt
+
+from ...core.fuzzy.explaining import fired_rules
+from ...core.fuzzy.model import Model
+from ...core.language import tr
+from ...core.progress import silent
+from ...processing import palette
+from ...processing.results.header import Kind, damaged
+from ...processing.results.trajectories import (
+    MOST_STORED_NEIGHBOURS,
+    NEIGHBOURS_FIELD,
+    NUMBER_FIELD,
+    Neighbour,
+    StoredVariable,
+    parse_neighbours,
+    read_variables,
+)
+from ..marks import Dot, Line, Marks
+from ..model import DockModel
+from ..plots.bars import Bar, BarsPlot
+from ..plots.plot import SELECTED
+from ..plots.scale import number
+from ..result import Result, missing_field
+from ..snapshot import Snapshot, text_of
+from ..widgets import Choices, Text, column, scrolling
+from .view import View
+
+_MOST_CHOICES = 100
+_OWN_COLOUR, _NEIGHBOUR_COLOUR, _COMPARED_COLOUR = SELECTED, "#3A4254", palette.ROLES[0]
+
+
+class NeighboursView(View):
+    def __init__(self, model: DockModel, marks: Marks) -> None:
+        super().__init__(model, tr("Neighbours"))
+        self._marks = marks
+        self.neighbours: list[Neighbour] = []
+        self._variables: list[StoredVariable] = []
+        self._shapes: dict[int, QgsGeometry] = {}
+        """By rank, with the trajectory's own at 0."""
+        self._compared = 0
+        self.feature = Choices(tr("Which of the selected trajectories to show"))
+        self.ranking = BarsPlot(tr("Most similar"))
+        self.reasons = BarsPlot(tr("Similarity by variable"))
+        self._why, self._rules_title = Text(bold=True), Text(tr("Rules that fired"), bold=True)
+        self.rules = Text()
+        self.rules.setTextFormat(Qt.TextFormat.RichText)
+        parts = Text(tr("Most similar"), bold=True), self.ranking, self._why, self.reasons
+        content = column(*parts, self._rules_title, self.rules, None)
+        self.lay_out(scrolling(content), above=self.feature)
+
+        self.ranking.picked.connect(self._compare)
+        self.ranking.entered.connect(self._mark)
+        self.feature.activated.connect(self.refresh)
+        model.selection_changed.connect(self.refresh)
+
+    def present(self) -> None:
+        result, rows = self.model.result, self.model.selection[:_MOST_CHOICES].tolist()
+        self._marks.clear()
+        self.neighbours, self._shapes = [], {}
+        self.feature.fill((result.name(row), row) for row in rows if result)
+        self.feature.setVisible(bool(rows))
+        if result is None or not rows:
+            self.explain(tr("Select a trajectory to see which others are most like it, and why."))
+            return
+        row, self._variables = self.feature.currentData(), read_variables(result.header)
+        if result.header.kind is Kind.NEIGHBOURS:
+            self.neighbours = _listed(result, row, Snapshot(self.model.layer), self._variables)
+        else:
+            stored = self.model.value(row, NEIGHBOURS_FIELD)
+            self.neighbours = parse_neighbours(stored, len(self._variables))
+            self._find_shapes(result, row)
+        self.explain("" if self.neighbours else tr("This trajectory has no neighbour."))
+        if self.neighbours:
+            self._compare(0)
+
+    def _find_shapes(self, result: Result, own: int) -> None:
+        numbers = result.texts.get(NUMBER_FIELD, np.empty(0, object))
+        ranks = {int(result.fids[own]): 0}
+        for rank, neighbour in enumerate(self.neighbours, 1):
+            for row in np.flatnonzero(numbers == str(neighbour.number)):
+                ranks[int(result.fids[row])] = rank
+        request = QgsFeatureRequest().setFilterFids(list(ranks)).setNoAttributes()
+        features = self.model.layer.getFeatures(request) if self.model.layer is not None else []
+        self._shapes = {ranks[f.id()]: f.geometry() for f in features if f.hasGeometry()}
+
+    def _compare(self, at: int) -> None:
+        self._compared, neighbour = at, self.neighbours[at]
+        ranking = [
+            Bar(f"{rank}. {other.name}", other.similarity, f"{other.similarity:.2f}")
+            for rank, other in enumerate(self.neighbours, 1)
+        ]
+        self.ranking.show_bars(ranking, at)
+        self._why.setText(tr("Compared with {name}", name=neighbour.name))
+        self.reasons.show_bars(
+            [_reason(*each) for each in zip(self._variables, neighbour.sims, neighbour.distances)]
+        )
+        fuzzy = self.model.fuzzy
+        explained = fuzzy is not None and len(fuzzy.variables) == len(neighbour.sims)
+        self.rules.setText(_rules_table(fuzzy, neighbour.sims) if fuzzy and explained else "")
+        self.rules.setVisible(explained)
+        self._rules_title.setVisible(explained)
+        self._mark(-1)
+
+    def _mark(self, pointed: int) -> None:
+        if not self._shapes or self.model.layer is None:
+            return
+        strong = 1 + (self._compared if pointed < 0 else pointed)
+        lines, dots = [], []
+        for rank in sorted(self._shapes, key=lambda rank: (rank == strong, -rank)):
+            shape = self._shapes[rank]
+            colour = _COMPARED_COLOUR if rank == strong else _NEIGHBOUR_COLOUR
+            if rank:
+                lines.append(Line(shape, colour, 4 if rank == strong else 2))
+                end = shape.interpolate(shape.length())
+                dots += [] if end.isEmpty() else [Dot(end.asPoint(), str(rank), colour)]
+            else:
+                lines.append(Line(shape, _OWN_COLOUR, 4, halo="black"))
+        self._marks.draw(self.model.layer.crs(), dots, lines, veil=0.6)
+
+    def hideEvent(self, event: Any) -> None:
+        super().hideEvent(event)
+        self._marks.clear()
+
+
+def _reason(variable: StoredVariable, sim: float, distance: float) -> Bar:
+    if np.isnan(sim):
+        return Bar(variable.name, sim, tr("missing"))
+    unit = variable.unit
+    for small, large, factor in ("m", "km", 1000), ("s", "h", 3600):
+        if unit == small and distance >= 2 * factor:
+            unit, distance = large, distance / factor
+    apart = f"Δ {number(distance)} {unit}".strip()
+    return Bar(variable.name, sim, f"{apart} · {sim:.2f}", palette.SERIES[2])
+
+
+def _rules_table(fuzzy: Model, sims: np.ndarray) -> str:
+    """In the order of the chain, each with its share of its step's result."""
+    rules = sorted(fired_rules(fuzzy, sims), key=lambda rule: rule.subsystem)
+    rows, step = [], -1
+    for rule in rules:
+        if rule.subsystem != step:
+            step = rule.subsystem
+            rows.append(
+                f"<tr><td colspan=2><i>{tr('Step {number}', number=step + 1)}</i></td></tr>"
+            )
+        share = f"<td align=right>{rule.share:.0%}&nbsp;</td>"
+        rows.append(f"<tr>{share}<td>{escape(rule.text)}</td></tr>")
+    return f"<table style='font-size: small' cellspacing=2>{''.join(rows)}</table>"
+
+
+def _listed(
+    result: Result, row: int, snapshot: Snapshot, variables: list[StoredVariable]
+) -> list[Neighbour]:
+    """In the table of pairs: the rows of the same trajectory."""
+    if "id_a" not in result.texts:
+        raise missing_field("id_a")
+    same = result.texts["id_a"] == result.text("id_a", row)
+    same &= result.texts.get("part_a", "") == result.text("part_a", row)
+    sims, distances = ([f"{kind}_{each.name}" for each in variables] for kind in ("sim", "d"))
+    names = ["id_b", "part_b", "similarity", *sims, *distances]
+    found = []
+    for values in snapshot.values(names, silent, result.fids[same].tolist()).values():
+        texts = [text_of(values.get(name)) for name in names]
+        try:
+            similarity, *rest = (float(text or "nan") for text in texts[2:])
+        except ValueError:
+            raise damaged("similarity") from None
+        name = " #".join(filter(None, texts[:2]))
+        found.append(Neighbour(0, name, similarity, *np.reshape(rest, (2, -1))))
+    return sorted(found, key=lambda each: -each.similarity)[:MOST_STORED_NEIGHBOURS]

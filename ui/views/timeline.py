@@ -1,0 +1,214 @@
+"""The episodes of a selected pair, with both objects marked on the map."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsGeometry
+
+from ...core.language import tr
+from ...core.qtc import relations
+from ...core.qtc.course import Course
+from ...core.space import Space
+from ...core.tracks import SECOND_US
+from ...processing import palette
+from ...processing.reading.points import Points
+from ...processing.reading.projection import Projection
+from ...processing.results.header import Kind
+from ..courses import Movement, Pair, stored_course
+from ..jobs import Job
+from ..marks import Dot, Line, Marks
+from ..model import DockModel
+from ..plots.bars import Bar, BarsPlot
+from ..plots.scale import number
+from ..plots.timeline import TimelinePlot
+from ..result import Result, missing_field
+from ..snapshot import Snapshot
+from ..widgets import Choices, Readout, column, row, scrolling
+from .view import View
+
+_MOST_CHOICES = 100
+_QUICK_FIXES = 50_000
+
+
+class TimelineView(View):
+    def __init__(self, model: DockModel, marks: Marks) -> None:
+        super().__init__(model, tr("Timeline"))
+        self._marks = marks
+        self._movement: Movement | None = None
+        self._pair: Pair | None = None
+        self.course: Course | None = None
+        self._unit = ""
+        self.reading = Job(tr("Reading points"), self._take, self._fail)
+        self.labelling = Job(tr("Labelling a pair"), self._draw, self._fail)
+
+        self.feature = Choices(tr("Which of the selected features to show"))
+        self.pairs = Choices(tr("Which pair of the group to show"))
+        self.sources = Choices(tr("The point layer that this result was made from"))
+        self.plot, self.readout = TimelinePlot(), Readout(2)
+        self.shares = BarsPlot(tr("Time in each relation"), label_share=0.6)
+        self.plot.setMaximumHeight(280)
+        plots = column(self.plot, self.readout, self.shares, None)
+        plots.layout().setStretch(0, 100)
+        self.lay_out(scrolling(plots), above=column(row(self.feature, self.pairs), self.sources))
+
+        self.plot.describe = self._describe
+        self.plot.pointed.connect(self.readout.say)
+        self.shares.pointed.connect(self.readout.say)
+        self.plot.moved.connect(self._mark)
+        self.feature.activated.connect(self.refresh)
+        self.pairs.activated.connect(self.refresh)
+        self.sources.activated.connect(self._choose_source)
+        model.selection_changed.connect(self.refresh)
+        model.source.changed.connect(self._forget_points)
+
+    def present(self) -> None:
+        model, result = self.model, self.model.result
+        self.labelling.cancel()
+        self._marks.clear()
+        self._pair = self.course = None
+        self._offer_choices(result)
+        if result is None or not len(model.selection):
+            self.explain(tr("Select a feature to see how its two objects moved."))
+            return
+        at, source = self.feature.currentData(), model.source.layer
+        pair = self._pair = self._pair_of(result, at)
+        if movement := self._movement:
+            quick = movement.fixes(pair) <= _QUICK_FIXES
+            self.labelling.start(lambda progress: movement.course(pair, progress), quick)
+        elif source is not None:
+            self.explain(tr("Reading {layer}…", layer=source.name()))
+            if not self.reading.running:
+                points, header = Points.of(source), result.header
+                self.reading.start(lambda progress: Movement.read(points, header, progress))
+        elif result.header.kind is Kind.EPISODES:
+            stored = result, at, Snapshot(model.layer), model.clock()
+            self.labelling.start(lambda progress: stored_course(*stored, progress))
+        else:
+            why = tr(
+                "The timeline needs the points that this result was made from, “{layer}”. "
+                "Add them to the project.",
+                layer=result.header.source.get("layer_name"),
+            )
+            self.explain(why)
+
+    def _offer_choices(self, result: Result | None) -> None:
+        rows = self.model.selection[:_MOST_CHOICES].tolist()
+        self.feature.fill((result.name(at), at) for at in rows if result)
+        self.feature.setVisible(bool(rows))
+        signed, pairs = result.signed if result else None, []
+        if signed and signed.pair_ids and rows:
+            present = np.sort(signed.comparison.presence[self.feature.currentData()].indices)
+            pairs = [("{} – {}".format(*signed.pair_ids[at]), at) for at in present.tolist()]
+        self.pairs.fill(pairs)
+        self.pairs.setVisible(bool(pairs))
+
+        source = self.model.source
+        layers = [(tr("Points: {layer}", layer=a.name()), a.id()) for a in source.candidates()]
+        if source.layer is None:
+            self.sources.fill([(tr("Choose the point layer…"), ""), *layers], "")
+        else:
+            self.sources.fill(layers, source.layer.id())
+        self.sources.setVisible(bool(rows) and self.sources.count() > 1)
+
+    def _pair_of(self, result: Result, at: int) -> Pair:
+        if result.header.kind is Kind.HYPER_SIGNATURES:
+            if result.signed is None:
+                raise missing_field("signature")
+            k, l = map(str, result.signed.pair_ids[self.pairs.currentData()])
+        elif absent := {"id_k", "id_l"} - result.texts.keys():
+            raise missing_field(min(absent))
+        else:
+            k, l = result.text("id_k", at), result.text("id_l", at)
+        period_us = self.model.time_us(at, "t_start"), self.model.time_us(at, "t_end")
+        return Pair(result.text("scene", at), k, l, period_us)
+
+    def _take(self, movement: Movement) -> None:
+        self._movement = movement
+        self.refresh()
+
+    def _fail(self, why: str) -> None:
+        self.course = None
+        self.explain(why)
+
+    def _forget_points(self) -> None:
+        self.reading.cancel()
+        self.labelling.cancel()
+        self._movement = None
+        self._marks.clear()
+        self.refresh()
+
+    def _choose_source(self) -> None:
+        self.model.source.choose(self.sources.currentData())
+
+    def _draw(self, course: Course) -> None:
+        if (pair := self._pair) is None or self.model.layer is None:
+            return
+        self.course, clock = course, self.model.clock()
+        self._unit = "m" if Projection(self.model.layer.crs()).space is Space.EARTH else ""
+        title = tr("Distance (m)") if self._unit else tr("Distance")
+        self.explain("")
+        self.plot.show_course(
+            course, pair.period_us, clock.unit_s if clock.numeric else None, title
+        )
+        self.shares.show_bars(_shares(course))
+        hint = tr("Move along the strip to see both on the map.")
+        if self._movement is None:
+            hint = tr("Add the source points to see both on the map.")
+        self.readout.rest(f"k = {pair.k}, l = {pair.l}\n{hint}")
+
+    def _describe(self, time_us: int) -> str:
+        if (course := self.course) is None:
+            return ""
+        span_us = int(course.end_us[-1] - course.start_us[0])
+        step = min(10 ** len(str(span_us // 3_000)), SECOND_US)  # about a pixel, or finer
+        when = self.model.clock().text(round(time_us / step) * step)
+        if (episode := course.episode_at(time_us)) is None:
+            return tr("{when}\nNo encounter", when=when)
+        relation = course.relation[episode]
+        distance = float(np.interp(time_us, course.time_us, course.distance_m))
+        return tr(
+            "{when} · {distance} apart\n{relation} {meaning}, for {seconds} s",
+            when=when,
+            distance=f"{number(distance)} {self._unit}".strip(),
+            relation=relations.labels(course.calculus)[relation],
+            meaning=relations.meanings(course.calculus)[relation],
+            seconds=number((course.end_us[episode] - course.start_us[episode]) / SECOND_US),
+        )
+
+    def _mark(self, time_us: int | None) -> None:
+        course, movement, pair = self.course, self._movement, self._pair
+        episode = None if time_us is None or course is None else course.episode_at(time_us)
+        if episode is None or time_us is None or not (course and movement and pair):
+            self._marks.clear()
+            return
+        places = movement.places(pair, time_us)
+        relation = relations.labels(course.calculus)[course.relation[episode]]
+        link = Line(QgsGeometry.fromPolylineXY(places), palette.relation_colour(relation), 2.5)
+        dots = [Dot(*dot) for dot in zip(places, "kl", palette.ROLES)]
+        self._marks.draw(movement.layer.crs, dots, [link])
+
+    def hideEvent(self, event: Any) -> None:
+        super().hideEvent(event)
+        self._marks.clear()
+
+
+def _shares(course: Course) -> list[Bar]:
+    """The strip's legend: the relations that last, longest first."""
+    calculus = course.calculus
+    seconds = np.bincount(course.relation, course.end_us - course.start_us) / SECOND_US
+    episodes, meanings = np.bincount(course.relation), relations.meanings(calculus)
+    bars = []
+    for relation in np.argsort(-seconds, kind="stable")[: np.count_nonzero(seconds)].tolist():
+        label, share = relations.labels(calculus)[relation], seconds[relation] / seconds.sum()
+        detail = tr(
+            "{relation} {meaning}\n{seconds} s in all. Episodes: {count:,}.",
+            relation=label,
+            meaning=meanings[relation],
+            seconds=number(seconds[relation]),
+            count=episodes[relation],
+        )
+        colour = palette.relation_colour(label)
+        bars.append(Bar(f"{label} {meanings[relation]}", share, f"{share:.0%}", colour, detail))
+    return bars
