@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,7 @@ import numpy as np
 from . import ragged
 from .errors import InputError
 from .numerals import floats, is_placeholder, number, numbers, required_numbers, stray, text_of
+from .pile import Pile
 from .tracks import Categories
 
 MISSING = -1
@@ -43,26 +45,21 @@ class Coder:
 
     def __init__(self) -> None:
         self._code_of: dict[Any, int] = {}
-        self._batches = [np.empty(0, np.int32)]
+        self._rows = Pile(np.int32)
 
     def add(self, batch: np.ndarray) -> None:
         if batch.dtype.kind in "iufS":
-            values, inverse = distinct(np.ma.getdata(batch))
-            codes = self._codes([text_of(value) for value in values])[inverse]
-            codes[np.ma.getmaskarray(batch)] = MISSING
+            values, inverse = distinct(np.ma.compressed(batch))
+            codes = np.full(len(batch), MISSING, np.int32)
+            codes[~np.ma.getmaskarray(batch)] = self._codes([*map(text_of, values)])[inverse]
         else:
             codes = self._codes(batch.tolist())
-        self._batches.append(codes)
+        self._rows.add(codes)
 
     def finish(self) -> Coded:
-        codes = joined(self._batches)
-        # What lies under a mask has a code too, but no row.
-        rows = np.bincount(codes + 1, minlength=len(self._code_of) + 1)[1:].tolist()
-        keys = {
-            value: _natural_order(value)
-            for value, code in self._code_of.items()
-            if code != MISSING and rows[code]
-        }
+        codes = self._rows.take()
+        found = [value for value, code in self._code_of.items() if code != MISSING]
+        keys = {value: _natural_order(value) for value in found}
         values = sorted(keys, key=keys.__getitem__)
         texts = [value for value in values if keys[value][0] == math.inf]
         if len(texts) < len(values) and all(map(is_placeholder, texts)):
@@ -83,13 +80,13 @@ class Numbers:
 
     def __init__(self, field: str) -> None:
         self._field = field
-        self._batches = [np.empty(0)]
+        self._rows = Pile(float)
 
     def add(self, batch: np.ndarray) -> None:
-        self._batches.append(required_numbers(batch, self._field))
+        self._rows.add(required_numbers(batch, self._field))
 
     def finish(self) -> np.ndarray:
-        return joined(self._batches)
+        return self._rows.take()
 
 
 class Measurements:
@@ -98,19 +95,19 @@ class Measurements:
     def __init__(self, field: str, as_text: bool = False) -> None:
         self._field = field
         self._as_text = as_text
-        self._numbers = [np.empty(0)]
+        self._numbers = Pile(float)
         self._coder: Coder | None = None
 
     def add(self, batch: np.ndarray) -> None:
         if batch.dtype.kind in "iuf" and not self._as_text:
-            self._numbers.append(floats(batch))
+            self._numbers.add(floats(batch))
         else:
             self._coder = self._coder or Coder()
             self._coder.add(batch)
 
     def finish(self) -> np.ndarray | Categories:
         if self._coder is None:
-            return joined(self._numbers)
+            return self._numbers.take()
         coded = self._coder.finish()
         values = coded.values.tolist()
         if not (self._as_text or (values and all(map(is_placeholder, values)))):
@@ -143,13 +140,6 @@ def distinct(batch: np.ndarray) -> tuple[list[Any], np.ndarray]:
     return values.tolist(), np.repeat(inverse, np.diff(runs))
 
 
-def joined(batches: list[np.ndarray]) -> np.ndarray:
-    """The batches end to end. The list is emptied, to free them."""
-    column = np.concatenate(batches)
-    batches.clear()
-    return column
-
-
 def _is_blank(value: Any) -> bool:
     return value is None or value != value or (isinstance(value, str) and not value.strip())
 
@@ -164,7 +154,8 @@ def _spelling(value: Any) -> str:
     """60, 60.0 and "60.0" are all the code "60"; "007" keeps its zeros."""
     if isinstance(value, bool):
         return str(value).lower()
-    return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", str(value).strip())
+    text = unicodedata.normalize("NFC", str(value)).replace("\u00a0", " ").strip()
+    return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", text)
 
 
 def _categories(coded: Coded) -> Categories:

@@ -82,6 +82,8 @@ class Times:
             )
         if self._unit_s == 1 and 19000101 <= lowest <= highest <= 20991231:
             self._refuse_dates_in_digits(values[~missing])
+        if self._unit_s == 1 and 20_000 <= lowest <= highest <= 60_000:
+            self._refuse_spreadsheet_days(values[~missing])
         values[missing] = 0
         values *= self._unit_s * SECOND_US
         time_us = np.round(values, out=values).astype(np.int64)
@@ -96,4 +98,15 @@ class Times:
                 "than seconds. Set TIME_FORMAT to %Y%m%d.",
                 field=self._field,
                 value=values[0],
+            )
+
+    def _refuse_spreadsheet_days(self, values: np.ndarray) -> None:
+        """Such days are whole 86,400ths. Seconds at any usual frame rate are whole 600ths."""
+        off_second, off_frame = (abs(values * n - np.round(values * n)) for n in (86_400, 600))
+        if off_second.max() < 0.05 < off_frame.max():
+            raise InputError(
+                "The numbers in the field {field}, such as {value:.15g}, look like a "
+                "spreadsheet's days rather than seconds. Set TIME_UNIT to 86400.",
+                field=self._field,
+                value=values[off_frame.argmax()],
             )

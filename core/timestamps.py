@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from .columns import MISSING, distinct, joined
+from .columns import MISSING, distinct
 from .errors import InputError
 from .numerals import is_placeholder, text_of
+from .pile import Pile
 from .time_formats import NO_DATE, Dates
 from .tracks import SECOND_US
 
@@ -49,14 +50,14 @@ class Timestamps:
         self._field = field
         self._format = strptime_format
         self._dates = Dates.for_format(strptime_format)
-        self._date_codes = [np.empty(0, np.int32)]
-        self._times_us = [np.empty(0, np.int64)]
+        self._date_codes = Pile(np.int32)
+        self._times_us = Pile(np.int64)
 
     def add(self, batch: np.ndarray) -> None:
         texts = _as_bytes(batch)
         if self._dates is None:
             values, inverse = distinct(texts)
-            self._times_us.append(np.array([*map(self._parse, values)], np.int64)[inverse])
+            self._times_us.add(np.array([*map(self._parse, values)], np.int64)[inverse])
             return
         date_codes = np.full(len(texts), MISSING, np.int32)
         clock_us = np.full(len(texts), NO_TIME)
@@ -69,16 +70,15 @@ class Timestamps:
                 alike = texts[rows]
                 date_codes[rows] = self._read_dates(alike, parts, self._dates)
                 clock_us[rows] = self._read_clocks(alike, parts)
-        self._date_codes.append(date_codes)
-        self._times_us.append(clock_us)
+        self._date_codes.add(date_codes)
+        self._times_us.add(clock_us)
 
     def finish(self) -> np.ndarray:
+        time_us = self._times_us.take()
         if self._dates is not None:
             midnights_us = np.array([*self._dates.days(self._field), 0], np.int64) * _DAY_US
-            for time_us, codes in zip(self._times_us, self._date_codes):
-                time_us += midnights_us[codes]
-            self._date_codes.clear()
-        return joined(self._times_us)
+            time_us += midnights_us[self._date_codes.take()]
+        return time_us
 
     def _read_dates(self, texts: np.ndarray, parts: re.Match[bytes], dates: Dates) -> np.ndarray:
         start, stop = parts.span("date")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +12,16 @@ import numpy as np
 from qgis.core import QgsField
 
 from ...core.assembly import Rows
-from ...core.columns import Coded, Coder, Measurements, Numbers, joined, objects
+from ...core.columns import Coded, Coder, Measurements, Numbers, objects
+from ...core.pile import Pile
 from ...core.progress import Progress
 from ...core.times import Times
 from ..writing.table import DATE, DATE_TIME
 from .batches import Batch
 from .limits import refuse_too_many
 from .projection import Projection
+
+_BATCHES_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -56,44 +61,58 @@ def gather(
         *[(roles.height, heights), (roles.visible, visible)],
         *[(field, context[name]) for name, (field, _) in roles.context.items()],
     ]
-    xs, ys, focus, read = [np.empty(0)], [np.empty(0)], [], 0
-    for batch in batches:
+    xs, ys, focus, read = Pile(float), Pile(float), Pile(bool), 0
+    for batch, xy in _located(batches, projection):
         progress(min(read / max(count, 1), 1))
         read += len(batch.xyz)
         if read > count:
             refuse_too_many(read, len(context))
-        xy = projection.from_map(batch.xyz[:, :2])
         placed = np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1])
         kept = slice(None) if placed.all() else placed
-        xs.append(xy[kept, 0].copy())
-        ys.append(xy[kept, 1].copy())
+        xs.add(xy[kept, 0])
+        ys.add(xy[kept, 1])
         for field, reader in readers:
             if field is not None and placed.any():
                 reader.add(batch.columns[field.name()][kept])
         if roles.use_z:
             heights.add(batch.xyz[kept, 2] * projection.z_unit)
         if batch.focus is not None:
-            focus.append(batch.focus[kept])
+            focus.add(batch.focus[kept])
 
     def finished(reader: Any) -> Any:
         progress(1)
         return reader.finish()
 
-    x = joined(xs)
+    x, matches = xs.take(), focus.take()
     rows = Rows(
         ids=finished(ids) if roles.id else Coded(np.zeros(len(x), np.int8), objects(["1"])),
         time_us=finished(times),
         x=x,
-        y=joined(ys),
+        y=ys.take(),
         space=projection.space,
         scenes=finished(scenes) if roles.scene else None,
         heights=finished(heights) if roles.height or roles.use_z else None,
         context={name: finished(reader) for name, reader in context.items()},
-        focus=joined(focus) if focus else None,
+        focus=matches if len(matches) else None,
         outliers=_false(finished(visible)) if roles.visible else None,
         unplaced=read - len(x),
     )
     return rows, times
+
+
+def _located(
+    batches: Iterable[Batch], projection: Projection
+) -> Iterator[tuple[Batch, np.ndarray]]:
+    """Projecting takes as long as reading a GeoPackage, so the two overlap."""
+    under_way: deque[tuple[Batch, Future[np.ndarray]]] = deque()
+    with ThreadPoolExecutor(1) as projector:
+        for batch in batches:
+            under_way.append((batch, projector.submit(projection.from_map, batch.xyz[:, :2])))
+            if len(under_way) > _BATCHES_AHEAD:
+                ready, xy = under_way.popleft()
+                yield ready, xy.result()
+        for ready, xy in under_way:
+            yield ready, xy.result()
 
 
 def _false(flags: Coded) -> np.ndarray:

@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsField, QgsVectorLayer
 
-from ...core.columns import joined, objects
+from ...core.columns import objects
 from ...core.numerals import text_of
+from ...core.pile import Pile
 from ...core.progress import Progress
 from ..writing.table import DATE_TIME, TEXT
 from .batches import plain
@@ -42,8 +43,8 @@ class StoredText:
     def __init__(self, points: Points, fields: Sequence[QgsField], progress: Progress) -> None:
         self._points = points
         names = [field.name() for field in fields if is_distorted(points, field)]
-        ids = [np.empty(0, np.int64)]
-        texts = {name: [np.empty(0, "S1")] for name in names}
+        ids = Pile(np.int64)
+        texts = {name: Pile("S1") for name in names}
         if names and points.file:
             read = _text_rows if points.file.provider == DELIMITED_TEXT else _ogr_rows
             with gdal_failures():
@@ -51,12 +52,12 @@ class StoredText:
                 while batch := list(islice(rows, _BATCH_ROWS)):
                     progress(0)
                     batch_ids, *columns = zip(*batch)
-                    ids.append(np.array(batch_ids, np.int64))
+                    ids.add(np.array(batch_ids, np.int64))
                     for name, column in zip(names, columns):
-                        texts[name].append(np.array([text.encode() for text in column], "S"))
-        self._ids = joined(ids)
+                        texts[name].add(np.array([text.encode() for text in column], "S"))
+        self._ids = ids.take()
         self._order = np.argsort(self._ids, kind="stable")
-        self._texts = {name: joined(parts) for name, parts in texts.items() if len(self._ids)}
+        self._texts = {name: pile.take() for name, pile in texts.items() if len(self._ids)}
 
     def has(self, field: QgsField) -> bool:
         return field.name() in self._texts

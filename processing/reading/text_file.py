@@ -60,6 +60,7 @@ def text_batches(
             x, y = (_position(header, all_fields, options[axis]) for axis in ("xField", "yField"))
             positions = [_position(header, all_fields, field.name()) for field in fields]
             width = max(x, y, *positions) + 1
+            shown = placed = 0
             while batch := list(islice(rows, _BATCH_ROWS)):
                 batch = [
                     row + [""] * width if len(row) < width else row for row in batch if any(row)
@@ -67,7 +68,8 @@ def text_batches(
                 xyz, hidden = _coordinates(
                     [row[x] for row in batch], [row[y] for row in batch], point
                 )
-                count -= len(batch) - hidden
+                shown += len(batch) - hidden
+                placed += np.count_nonzero(np.isfinite(xyz[:, :2]).all(axis=1))
                 columns = {
                     field.name(): _column([row[position] for row in batch], field, point)
                     for field, position in zip(fields, positions)
@@ -75,7 +77,14 @@ def text_batches(
                 yield Batch(xyz, columns)
     except (OSError, csv.Error, LookupError, ValueError):
         raise NotPlain from None
-    if count:
+    if placed > count:
+        raise InputError(
+            "The file has {placed:,} points, but QGIS shows only {count:,}. If it has changed, "
+            "open it again. Otherwise it may mix two kinds of line end: save it anew as CSV.",
+            placed=placed,
+            count=count,
+        )
+    if shown != count:
         raise NotPlain
 
 
@@ -107,11 +116,13 @@ def _coordinates(xs: list[str], ys: list[str], point: str) -> tuple[np.ndarray, 
 
 
 def _refuse_misread_number(text: str) -> None:
-    """QGIS would silently drop the row, and keep those with whole coordinates."""
-    if np.isfinite(number(text) or np.nan):
-        raise InputError(
-            'QGIS cannot read the coordinate "{text}" in INPUT. If the file has decimal commas, '
-            'open it with "Decimal separator is comma", or add &decimalPoint=, to its address. '
-            "Otherwise save it with plain numbers.",
-            text=text,
-        )
+    """QGIS would silently drop a row with decimal commas, and keep those with whole numbers."""
+    if not np.isfinite(number(text) or np.nan):
+        return
+    if "," not in text:
+        raise NotPlain
+    raise InputError(
+        'QGIS cannot read the coordinate "{text}" in INPUT. If the file has decimal commas, open '
+        'it with "Decimal separator is comma", or add &decimalPoint=, to its address.',
+        text=text,
+    )

@@ -78,6 +78,7 @@ def test_na_is_missing_among_numbers_and_a_value_among_text():
 def test_spellings_of_a_category_are_one():
     levels = context_of(["High", "high ", "HIGH", "High", "low", None])
     assert (levels.labels, levels.codes.tolist()) == (["High", "low"], [0, 0, 0, 0, 1, -1])
+    assert context_of(["très dur", "tre\u0300s\u00a0dur"]).labels == ["très dur"]
 
 
 @pytest.mark.parametrize(

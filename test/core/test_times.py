@@ -83,6 +83,7 @@ def test_time_format(values, text_format, expected):
         (["2021-03-20 25:00"], "25:00"),
         (["2021-03-20 10:00 CET"], "CET"),
         (["10:00:01"], "no date"),
+        (np.array([44012.000694, 44012.001505]), "TIME_UNIT to 86400"),
         (["1.5", "soon"], "soon"),
         (np.array([1717236000000]), "TIME_UNIT to 0.001"),
         (np.array([20240601, 20240602]), "TIME_FORMAT to %Y%m%d"),
@@ -95,6 +96,11 @@ def test_never_guesses(values, message):
 
 def test_numbers_are_in_the_given_unit():
     assert read(["0,5", "2"], np.array([3]), unit_s=0.04).tolist() == [20000, 80000, 120000]
+
+
+@pytest.mark.parametrize("rate", [1, 10, 25, 30, 1000])
+def test_seconds_since_midnight_are_no_spreadsheet_days(rate):
+    assert read(44012 + np.arange(50) / rate)[-1] == round((44012 + 49 / rate) * 1e6)
 
 
 def test_any_text_gives_times_or_a_message():

@@ -4,11 +4,13 @@ import csv
 import random
 
 import pytest
+from osgeo import gdal
 from qgis.core import QgsProcessingException, QgsProcessingFeatureSourceDefinition, QgsVectorLayer
 
 from movesig.core.errors import Cancelled, InputError, LimitError
 from movesig.core.fixes import build_tracks
 from movesig.processing.reading import limits, ogr_file, text_file, track_layer
+from movesig.processing.reading.gdal_errors import gdal_failures
 from movesig.processing.reading.points import Points
 from movesig.test.support import headless
 from movesig.test.support.data import DATASETS, shared
@@ -158,6 +160,22 @@ def test_a_spreadsheet_export_with_a_title_and_decimal_commas(part, tmp_path):
         read(delimited(path, delimiter=";", skipLines=1))
 
 
+def test_rows_that_qgis_overlooks_are_not_lost_in_silence(tmp_path):
+    path = tmp_path / "fixes.csv"
+    path.write_bytes(b"id,t,x,y,note\r\n1,0,0,0,a\n1,1,1,1,a\r\n1,2,2,2,a\n1,3,3,3,a\r\n")
+    with pytest.raises(InputError, match=r"4 points.*only 2.*line end"):
+        read(delimited(path))
+
+
+def test_a_database_time_in_the_daylight_saving_gap(tmp_path):
+    package = layer_of("gpkg", tmp_path, HEADER, rows_at(WALL_CLOCK))
+    path = tmp_path / "fixes.sqlite"
+    with gdal_failures():
+        gdal.VectorTranslate(str(path), package.source(), datasetCreationOptions=["SPATIALITE=YES"])
+    table = QgsVectorLayer(f"dbname='{path}' table=\"fixes\" (geom)", "", "spatialite")
+    assert_same_tracks(read(table).tracks, read(package).tracks)
+
+
 def test_a_shapefile_is_decoded_as_the_layer_says(tmp_path):
     layer = layer_of("shp", tmp_path, HEADER, rows_at(WALL_CLOCK))
     layer.setProviderEncoding("ISO-8859-1")
@@ -203,5 +221,5 @@ def test_cancelling_stops_the_reading(kind, part, tmp_path):
         raise Cancelled("Cancelled at {fraction}.", fraction=fraction)
 
     points = Points.of(layer_of(kind, tmp_path, HEADER, rows_at(OFFSETS)), part)
-    with pytest.raises(Cancelled, match=r"at 0\.0"):
+    with pytest.raises(Cancelled, match=r"at 0\.[0-7]"):
         track_layer.read_tracks(points, {"time_field": "t"}, cancel)
