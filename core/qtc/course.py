@@ -37,7 +37,7 @@ class Course:
 def course_of(
     pairing: Pairing, k: int, l: int, start_us: int, end_us: int, progress: Progress = silent
 ) -> Course | None:
-    """The whole of each encounter of objects k and l that overlaps the period; None if none does."""
+    """The whole of each encounter of k and l that overlaps the period; None if none does."""
     paths = _paths_of(pairing.motion.paths, k, l)
     alone = replace(
         pairing,

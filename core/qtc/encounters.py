@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from .. import ragged
 from ..tracks import SECOND_US
 from .relations import Calculus, bridges
+
+Kind = TypeVar("Kind", bound="Episodes")
 
 
 @dataclass(frozen=True)
@@ -19,38 +22,49 @@ class Episodes:
     relation: np.ndarray
     start_us: np.ndarray
     end_us: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.relation)
+
+    def __getitem__(self: Kind, which: np.ndarray | slice) -> Kind:
+        return type(self)(*(getattr(self, column.name)[which] for column in fields(self)))
+
+    @staticmethod
+    def concatenate(parts: Sequence[Kind]) -> Kind:
+        names = [column.name for column in fields(parts[0])]
+        return type(parts[0])(*(np.concatenate([getattr(p, n) for p in parts]) for n in names))
+
+    def merged(self: Kind, offsets: np.ndarray) -> Kind:
+        """Each run as one episode, with the relation of its first."""
+        return replace(self[offsets[:-1]], end_us=self.end_us[offsets[1:] - 1])
+
+    def shrink_to_start(self, which: np.ndarray) -> None:
+        self.end_us[which] = self.start_us[which]
+
+
+@dataclass(frozen=True)
+class MeasuredEpisodes(Episodes):
+    """With the pair's distances, which take as long to find as all the rest."""
+
     distance_m: np.ndarray
     """At the start."""
     closest_m: np.ndarray
     closest_us: np.ndarray
 
-    def __len__(self) -> int:
-        return len(self.relation)
-
-    def __getitem__(self, which: np.ndarray | slice) -> Episodes:
-        return Episodes(*(getattr(self, column.name)[which] for column in fields(self)))
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Episodes]) -> Episodes:
-        return cls(*(np.concatenate([getattr(p, c.name) for p in parts]) for c in fields(cls)))
-
-    @property
-    def duration_s(self) -> np.ndarray:
-        return (self.end_us - self.start_us) / SECOND_US
-
-    def merged(self, offsets: np.ndarray) -> Episodes:
-        """Each run as one episode, with the relation of its first."""
+    def merged(self, offsets: np.ndarray) -> MeasuredEpisodes:
         closest = ragged.first_minima(self.closest_m, offsets)
+        merged = super().merged(offsets)
         return replace(
-            self[offsets[:-1]],
-            end_us=self.end_us[offsets[1:] - 1],
-            closest_m=self.closest_m[closest],
-            closest_us=self.closest_us[closest],
+            merged, closest_m=self.closest_m[closest], closest_us=self.closest_us[closest]
         )
+
+    def shrink_to_start(self, which: np.ndarray) -> None:
+        super().shrink_to_start(which)
+        self.closest_m[which], self.closest_us[which] = self.distance_m[which], self.start_us[which]
 
 
 @dataclass(frozen=True)
-class Encounters:
+class Encounters(Generic[Kind]):
     """Unbroken runs of a pair's steps. Encounter i has the episodes `offsets[i]:offsets[i + 1]`."""
 
     calculus: Calculus
@@ -58,7 +72,7 @@ class Encounters:
     """Objects, as indices into the tracks."""
     l: np.ndarray
     offsets: np.ndarray
-    episodes: Episodes
+    episodes: Kind
 
     def __len__(self) -> int:
         return len(self.k)
@@ -106,6 +120,5 @@ class Encounters:
         episodes = self.episodes[ragged.owners(places)]
         instants = places[:-1][jumps]
         episodes.relation[instants] = bridge[jumps]
-        episodes.end_us[instants] = episodes.closest_us[instants] = episodes.start_us[instants]
-        episodes.closest_m[instants] = episodes.distance_m[instants]
+        episodes.shrink_to_start(instants)
         return replace(self, offsets=places[self.offsets], episodes=episodes)

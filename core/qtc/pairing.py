@@ -17,16 +17,13 @@ from ..progress import Progress, portion, silent
 from ..threads import map_blocks
 from ..tracks import SECOND_US, Tracks
 from .candidates import any_simultaneous, candidate_spans
-from .encounters import Encounters, Episodes
+from .encounters import Encounters, MeasuredEpisodes
+from .labelling import Labeller
 from .motion import Motion, prepare_motion
 from .rule import PairRule
-from .spans import Spans
-from .steps import closest_approaches, dot, label_steps
 
 MAX_PAIR_STEPS = 5_000_000_000
 _BATCH_STEPS = 200_000
-_CHUNK_STEPS = 32_000
-_NOT_A_STEP = -1
 
 Digest = TypeVar("Digest")
 
@@ -45,7 +42,7 @@ class Pairing:
     motion: Motion
     focus: np.ndarray | None
 
-    def encounters(self, progress: Progress = silent) -> Encounters:
+    def encounters(self, progress: Progress = silent) -> Encounters[MeasuredEpisodes]:
         """All encounters, sorted by scene, k, l and time."""
         parts, episodes = [], 0
         for part in self.digests(lambda encounters: encounters, progress):
@@ -55,11 +52,15 @@ class Pairing:
         return Encounters.concatenate(parts)
 
     def digests(
-        self, digest: Callable[[Encounters], Digest], progress: Progress = silent
+        self,
+        digest: Callable[[Encounters], Digest],
+        progress: Progress = silent,
+        measured: bool = True,
     ) -> Iterator[Digest]:
         """`digest` of batch after batch of encounters, so that episodes need not all be held.
 
-        It runs on a worker thread. Having no encounter at all is an error that says why.
+        It runs on a worker thread, and gets `MeasuredEpisodes` if `measured`. Having no encounter
+        at all is an error that says why.
         """
 
         def work(encounters: Encounters) -> tuple[int, list[Digest]]:
@@ -69,7 +70,7 @@ class Pairing:
             return durations_us.max(initial=0), [digest(kept)] if len(kept) else []
 
         longest_us, found = 0, False
-        for batch_longest_us, digests in self._scan(work, progress):
+        for batch_longest_us, digests in self._scan(work, progress, measured):
             longest_us, found = max(longest_us, batch_longest_us), found or bool(digests)
             yield from digests
         if not longest_us:
@@ -81,63 +82,23 @@ class Pairing:
                 longest=longest_us / SECOND_US,
             )
 
-    def _scan(self, work: Callable[[Encounters], Digest], progress: Progress) -> Iterator[Digest]:
+    def _scan(
+        self, work: Callable[[Encounters], Digest], progress: Progress, measured: bool = True
+    ) -> Iterator[Digest]:
         paths = self.motion.paths
         scene, focus = _per_path(self.tracks, self.focus, paths)
-        spans = candidate_spans(paths, scene, focus, self._reach, portion(progress, 0, 0.2))
+        space = self.tracks.space
+        reach = space.straight_distance(self.rule.max_distance_m or np.inf) + self.motion.rounding_m
+        labeller = Labeller(self.motion, self.rule.calculus, space, reach, measured)
+        spans = candidate_spans(paths, scene, focus, reach, portion(progress, 0, 0.2))
         blocks = ragged.batches(np.ones(len(spans)), _BATCH_STEPS)
         sizing = map_blocks(lambda b: spans[b].sizes(paths), blocks, portion(progress, 0.2, 0.25))
         sizes = np.concatenate([np.empty(0, np.int64), *sizing])
         refuse_over(MAX_PAIR_STEPS, sizes.sum(), tr("pair-steps"), _fewer_steps())
         return map_blocks(
-            lambda batch: work(self._label(spans[batch])),
+            lambda batch: work(labeller.label(spans[batch])),
             spans.batches(sizes, _BATCH_STEPS),
             portion(progress, 0.25, 1),
-        )
-
-    @property
-    def _reach(self) -> float:
-        straight = self.tracks.space.straight_distance(self.rule.max_distance_m or np.inf)
-        return straight + self.motion.rounding_m
-
-    def _label(self, spans: Spans) -> Encounters:
-        paths = self.motion.paths
-        span_of_piece, pieces, sizes = spans.split(paths, _CHUNK_STEPS)
-        chunks = pieces.batches(sizes, _CHUNK_STEPS)
-        labelled = [self._runs(pieces[chunk], span_of_piece[chunk]) for chunk in chunks]
-        span = np.concatenate([span for span, _ in labelled])
-        runs = Episodes.concatenate([runs for _, runs in labelled])
-
-        begins = ragged.changes(span)
-        begins[1:] |= runs.start_us[1:] != runs.end_us[:-1]
-        differs = begins | ragged.changes(runs.relation)
-        episodes = runs if differs.all() else runs.merged(ragged.offsets_at(differs))
-        k, l = (paths.owner[side[span[begins]]] for side in (spans.k, spans.l))
-        offsets = ragged.offsets_at(begins[differs])
-        return Encounters(self.rule.calculus, k, l, offsets, episodes).bridged()
-
-    def _runs(self, pieces: Spans, span_of_piece: np.ndarray) -> tuple[np.ndarray, Episodes]:
-        """Runs of steps within reach that share a relation, and the span of each."""
-        moments = pieces.moments(self.motion.paths)
-        relations = label_steps(moments, self.motion, self.rule.calculus)
-        squares, shares = closest_approaches(moments)
-        relations[squares > self._reach**2] = _NOT_A_STEP
-        relations[moments.offsets[1:-1] - 1] = _NOT_A_STEP
-
-        offsets = ragged.run_offsets(relations)
-        real = np.flatnonzero(relations[offsets[:-1]] != _NOT_A_STEP)
-        first, stop = offsets[real], offsets[real + 1]
-        closest = ragged.first_minima(squares, offsets)[real]
-        time_us, to_ground = moments.time_us, self.tracks.space.ground_distance
-        line = moments.l.take(first, axis=1) - moments.k.take(first, axis=1)
-        until_closest_us = shares[closest] * (time_us[closest + 1] - time_us[closest])
-        return span_of_piece[np.searchsorted(moments.offsets, first, "right") - 1], Episodes(
-            relations[first],
-            time_us[first],
-            time_us[stop],
-            to_ground(np.sqrt(dot(line, line))),
-            to_ground(np.sqrt(squares[closest])),
-            time_us[closest] + until_closest_us.round().astype(np.int64),
         )
 
     def _explain_distance(self, progress: Progress) -> NoReturn:

@@ -42,14 +42,16 @@ class Spans:
     def __getitem__(self, which: np.ndarray | slice) -> Spans:
         return Spans(self.k[which], self.l[which], self.start_us[which], self.end_us[which])
 
-    def fixes(self, paths: Paths, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For the paths `k` or `l`: the fix in force at the start, and how many are ever."""
-        first = paths.fix_before(side, self.start_us)
-        return first, paths.fix_before(side, self.end_us) - first + 1
+    def fixes(self, paths: Paths) -> tuple[np.ndarray, np.ndarray]:
+        """(2, spans), for k and l: the fix in force at the start, and how many ever are."""
+        sides = np.concatenate([self.k, self.l] * 2)
+        times_us = np.concatenate([self.start_us] * 2 + [self.end_us] * 2)
+        first, last = paths.fix_before(sides, times_us).reshape(2, 2, -1)
+        return first, last - first + 1
 
     def sizes(self, paths: Paths) -> np.ndarray:
         """The fixes of the denser path: the steps, if synchronised, and at least half of them."""
-        return np.maximum(self.fixes(paths, self.k)[1], self.fixes(paths, self.l)[1])
+        return self.fixes(paths)[1].max(axis=0)
 
     def batches(self, sizes: np.ndarray, budget: int) -> list[slice]:
         # `moments` lays spans end to end on one clock, which must not overflow.
@@ -57,7 +59,7 @@ class Spans:
 
     def split(self, paths: Paths, most_fixes: int) -> tuple[np.ndarray, Spans, np.ndarray]:
         """Pieces of about `most_fixes` or fewer: the span of each, the pieces, their sizes."""
-        (k_first, k_count), (l_first, l_count) = (self.fixes(paths, s) for s in (self.k, self.l))
+        (k_first, l_first), (k_count, l_count) = self.fixes(paths)
         first, count = np.where(k_count > l_count, k_first, l_first), np.maximum(k_count, l_count)
         parts = count // most_fixes + 1
         span = np.repeat(np.arange(len(self)), parts)
@@ -68,7 +70,7 @@ class Spans:
         return span, Spans(self.k[span], self.l[span], start_us, end_us), sizes
 
     def moments(self, paths: Paths) -> Moments:
-        (k_first, k_count), (l_first, l_count) = (self.fixes(paths, s) for s in (self.k, self.l))
+        (k_first, l_first), (k_count, l_count) = self.fixes(paths)
         k_fixes, l_fixes = ragged.ranges(k_first, k_count), ragged.ranges(l_first, l_count)
         k_us, l_us = paths.time_us[k_fixes], paths.time_us[l_fixes]
         if np.array_equal(k_count, l_count) and np.array_equal(k_us, l_us):

@@ -61,7 +61,7 @@ def sign(
         return _count_patterns(parts, cells, rule.measure), whose
 
     batches, signatures, filled = [], 0, 0
-    for values, whose in pairing.digests(digest, progress):
+    for values, whose in pairing.digests(digest, progress, measured=False):
         batches.append((values, whose))
         signatures, filled = signatures + values.shape[0], filled + values.nnz
         _refuse_too_many(signatures, filled)

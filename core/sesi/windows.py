@@ -45,7 +45,7 @@ class Windows:
         return first, np.maximum(last - first + 1, 0)
 
     def cut(self, encounters: Encounters) -> Encounters:
-        """Each encounter's part in each window. Only relations and times hold for the parts."""
+        """Each encounter's part in each window."""
         episodes, encounter = encounters.episodes, ragged.owners(encounters.offsets)
         first, counts = self.spanned(encounters.k[encounter], episodes.start_us, episodes.end_us)
         episode = np.repeat(np.arange(len(episodes)), counts)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from movesig.core.errors import InputError, LimitError
-from movesig.core.qtc import candidates, pairing
+from movesig.core.qtc import candidates, labelling, pairing
 from movesig.core.qtc.pairing import pair_up
 from movesig.core.qtc.relations import Calculus, labels, mirrors, transitions
 from movesig.core.qtc.rule import PairRule
@@ -32,7 +32,7 @@ def assert_equal_to_naive(encounters, expected):
 @pytest.mark.parametrize("seed", range(24))
 def test_episodes_equal_the_naive_ones(seed, monkeypatch):
     if seed % 2:  # so that long spans are split, and short ones batched
-        monkeypatch.setattr(pairing, "_CHUNK_STEPS", 7)
+        monkeypatch.setattr(labelling, "_CHUNK_STEPS", 7)
         monkeypatch.setattr(pairing, "_BATCH_STEPS", 50)
         monkeypatch.setattr(candidates, "_BLOCK_BOXES", 6)
     rng = np.random.default_rng(seed)

@@ -1,0 +1,71 @@
+"""From spans to encounters: labels every step, and merges the steps into episodes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import ragged
+from ..space import Space
+from .encounters import Encounters, Episodes, MeasuredEpisodes
+from .motion import Motion
+from .relations import Calculus
+from .spans import Spans
+from .steps import closest_approaches, dot, label_steps
+
+_CHUNK_STEPS = 64_000
+"""Few enough for a chunk's arrays to stay in the processor's cache."""
+_NOT_A_STEP = -1
+
+
+@dataclass(frozen=True)
+class Labeller:
+    motion: Motion
+    calculus: Calculus
+    space: Space
+    reach: float
+    """A straight-line distance; may be infinite."""
+    measured: bool
+
+    def label(self, spans: Spans) -> Encounters:
+        paths = self.motion.paths
+        span_of_piece, pieces, sizes = spans.split(paths, _CHUNK_STEPS)
+        labelled = [self._runs(pieces[chunk]) for chunk in pieces.batches(sizes, _CHUNK_STEPS)]
+        span = np.repeat(span_of_piece, np.concatenate([counts for counts, _ in labelled]))
+        runs = Episodes.concatenate([runs for _, runs in labelled])
+
+        begins = ragged.changes(span)
+        begins[1:] |= runs.start_us[1:] != runs.end_us[:-1]
+        differs = begins | ragged.changes(runs.relation)
+        episodes = runs if differs.all() else runs.merged(ragged.offsets_at(differs))
+        k, l = (paths.owner[side[span[begins]]] for side in (spans.k, spans.l))
+        offsets = ragged.offsets_at(begins[differs])
+        return Encounters(self.calculus, k, l, offsets, episodes).bridged()
+
+    def _runs(self, pieces: Spans) -> tuple[np.ndarray, Episodes]:
+        """How many runs of steps within reach and in one relation each piece has, and the runs."""
+        moments = pieces.moments(self.motion.paths)
+        relations = label_steps(moments, self.motion, self.calculus)
+        relations[moments.offsets[1:-1] - 1] = _NOT_A_STEP
+        if self.measured or np.isfinite(self.reach):
+            squares, shares = closest_approaches(moments)
+            relations[squares > self.reach**2] = _NOT_A_STEP
+
+        offsets, time_us = ragged.run_offsets(relations), moments.time_us
+        real = relations[offsets[:-1]] != _NOT_A_STEP
+        first = offsets[:-1][real]
+        counts = np.diff(np.searchsorted(first, moments.offsets))
+        runs = relations[first], time_us[first], time_us[offsets[1:][real]]
+        if not self.measured:
+            return counts, Episodes(*runs)
+
+        closest = ragged.first_minima(squares, offsets)[real]
+        line = moments.l.take(first, axis=1) - moments.k.take(first, axis=1)
+        until_closest_us = shares[closest] * (time_us[closest + 1] - time_us[closest])
+        return counts, MeasuredEpisodes(
+            *runs,
+            self.space.ground_distance(np.sqrt(dot(line, line))),
+            self.space.ground_distance(np.sqrt(squares[closest])),
+            time_us[closest] + until_closest_us.round().astype(np.int64),
+        )
