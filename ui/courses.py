@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from qgis.core import QgsPointXY
+from qgis.core import QgsGeometry
 
 from ..core.errors import InputError
 from ..core.paths import Paths
@@ -20,8 +20,11 @@ from ..processing.reading.points import Points
 from ..processing.reading.track_layer import TrackLayer, read_tracks
 from ..processing.results.header import Header, Kind, damaged
 from ..processing.results.pairs import read_pair_rule
+from ..processing.writing.shapes import lines
 from .result import Result, missing_field
 from .snapshot import Snapshot, text_of
+
+_MOST_VERTICES = 1_000
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,20 @@ class Movement:
             raise InputError("The points show no encounter of these two then. Have they changed?")
         return course
 
-    def places(self, pair: Pair, time_us: int) -> list[QgsPointXY]:
-        """Of k and l, in the CRS of the points."""
+    def link(self, pair: Pair, time_us: int) -> QgsGeometry:
+        """The line from k to l, in the CRS of the points."""
         whole = Paths.on_ground(self.layer.tracks)
         ground = whole.at(np.array(self._objects(pair)), np.full(2, time_us))
-        return [QgsPointXY(x, y) for x, y in self.layer.to_map(ground.T).tolist()]
+        return self._lines(ground.T, np.array([0, 2]))[0]
+
+    def paths(self, pair: Pair, course: Course) -> list[QgsGeometry]:
+        """Of k and of l."""
+        ends_us = np.full(2, course.start_us[0]), np.full(2, course.end_us[-1])
+        whole = Paths.on_ground(self.layer.tracks)
+        return self._lines(*whole.pieces(np.array(self._objects(pair)), *ends_us, _MOST_VERTICES))
+
+    def _lines(self, ground: np.ndarray, offsets: np.ndarray) -> list[QgsGeometry]:
+        return [QgsGeometry.fromWkt(line.wkt) for line in lines(self.layer, ground, offsets)]
 
     def fixes(self, pair: Pair) -> int:
         return int(np.diff(self.layer.tracks.offsets)[self._objects(pair)].sum())

@@ -19,7 +19,8 @@ from qgis.utils import OverrideCursor
 from ..core import ragged
 from ..core.language import tr
 from ..processing.results.clusters import LEAF, StoredTree
-from ..processing.styles.renderers import cluster_renderer
+from ..processing.results.header import Kind
+from ..processing.styles.renderers import cluster_renderer, line_renderer
 from .jobs import Job
 from .links import Links
 from .model import DockModel
@@ -100,22 +101,23 @@ class Cutting(QObject):
 
     def _write(self, changes: Changes) -> None:
         model, layer = self._model, self._model.layer
-        if layer is None or not model.settled:
+        if layer is None or model.result is None or not model.settled:
             self.failed.emit(tr("The layer changed meanwhile. Store the cut again."))
             return
         if not layer.isEditable() and not layer.startEditing():
             self.failed.emit(tr("This layer cannot be edited. Save it as a GeoPackage first."))
             return
         clusters, height = np.unique(model.labels).tolist(), model.trial_cut
+        kind = model.result.header.kind
         model.try_cut(None)
         with OverrideCursor(Qt.CursorShape.WaitCursor):
-            written = _edit(layer, changes, clusters)
+            written = _edit(layer, kind, changes, clusters)
         if not written:
             model.try_cut(height)
             self.failed.emit(tr("The layer refused the new values, and is unchanged."))
 
 
-def _edit(layer: QgsVectorLayer, changes: Changes, clusters: list[int]) -> bool:
+def _edit(layer: QgsVectorLayer, kind: Kind, changes: Changes, clusters: list[int]) -> bool:
     index = {name.lower(): at for at, name in enumerate(layer.fields().names())}
     layer.beginEditCommand(tr("Cut the dendrogram"))
     for fid, (new, old) in changes.items():
@@ -124,7 +126,15 @@ def _edit(layer: QgsVectorLayer, changes: Changes, clusters: list[int]) -> bool:
                 layer.destroyEditCommand()
                 return False
     if layer.isSpatial():
-        layer.undoStack().push(_Restyle(layer, cluster_renderer(layer, clusters)))
+        renderer = line_renderer(layer, kind)
+        # Until edits are saved, QGIS still lists the old numbers among a field's values.
+        for at, category in reversed(list(enumerate(renderer.categories()))):
+            if category.value() not in clusters:
+                renderer.deleteCategory(at)
+        restyle = _Restyle(layer, renderer)
+        layer.undoStack().push(restyle)
+        # Qt owns the command but would forget its Python methods; the lambda holds on to them.
+        layer.undoStack().destroyed.connect(lambda: restyle)
     layer.endEditCommand()
     return True
 

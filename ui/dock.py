@@ -20,6 +20,7 @@ from .launch import open_dialog
 from .links import Links
 from .marks import Marks
 from .model import DockModel
+from .outline import Outline
 from .result import is_result
 from .source import vector_layers
 from .state import State
@@ -39,6 +40,7 @@ class MovesigDock(QgsDockWidget):
         self._iface, self._project = iface, QgsProject.instance()
         self.model = DockModel(self._project)
         self.marks = Marks(iface.mapCanvas())
+        self.outline = Outline(self.model, iface.mapCanvas())
         self.cutting = Cutting(self.model, self._project)
         self.explorer = Explorer(self.model, self.cutting, self.marks)
         self.toolbar = Toolbar(iface, self.model, self.explorer, self.marks)
@@ -75,6 +77,7 @@ class MovesigDock(QgsDockWidget):
         self.toggleViewAction().toggled.disconnect(self._attach)
         self.model.close()
         self.cutting.close()
+        self.outline.close()
         self.marks.remove()
 
     def state(self) -> State:

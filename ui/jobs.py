@@ -20,6 +20,8 @@ class Job:
     ) -> None:
         self._title, self._done, self._failed = title, done, failed
         self._task: _Task | None = None
+        self._unfinished: set[_Task] = set()
+        """QGIS owns each, but forgets its Python methods unless Python holds it too."""
 
     @property
     def running(self) -> bool:
@@ -32,6 +34,7 @@ class Job:
             self._report(_outcome(work, silent))
         else:
             self._task = _Task(self._title, work, self._finish)
+            self._unfinished.add(self._task)
             QgsApplication.taskManager().addTask(self._task)
 
     def cancel(self) -> None:
@@ -40,6 +43,7 @@ class Job:
             task.cancel()
 
     def _finish(self, task: _Task) -> None:
+        self._unfinished.discard(task)
         if task is self._task:
             self._task = None
             self._report(task.outcome)

@@ -20,6 +20,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 
+VEIL = 0.65
 _Z_ABOVE_THE_MAP = 100
 
 
@@ -48,6 +49,7 @@ class Marks(QgsMapCanvasItem):
         self._crs = QgsCoordinateReferenceSystem()
         self._veil = 0.0
         self.setZValue(_Z_ABOVE_THE_MAP)
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
         self.hide()
 
     def draw(

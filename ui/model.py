@@ -127,11 +127,16 @@ class DockModel(QObject):
             raise damaged(name)
         return time_us
 
+    def time_text(self, time_us: int) -> str:
+        """A bare number says little, so it follows the name of its field: `frame 40`."""
+        clock, field = self.clock(), self.source.stored.get("time_field")
+        return f"{field} {clock.text(time_us)}" if clock.numeric else clock.text(time_us)
+
     def name(self, row: int) -> str:
         """With its start time, where the layer still has that."""
         name = self.result.name(row) if self.result else ""
         try:
-            return f"{name} · {self.clock().text(self.time_us(row, 't_start'))}"
+            return f"{name} · {self.time_text(self.time_us(row, 't_start'))}"
         except InputError:
             return name
 

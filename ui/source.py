@@ -9,6 +9,7 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.language import tr
 from ..core.progress import Progress
+from ..processing.reading.layers import LayerFile
 from .jobs import Job
 from .links import Links
 from .snapshot import Snapshot
@@ -76,7 +77,7 @@ class Source(QObject):
             if str(key) in layers:
                 return layers[str(key)]
         name = self.stored.get("layer_name")
-        namesakes = [layer for layer in layers.values() if layer.name() == name]
+        namesakes = [layer for layer in layers.values() if name in _names(layer)]
         return namesakes[0] if len(namesakes) == 1 else None
 
     def _use(self, layer: QgsVectorLayer | None) -> None:
@@ -108,6 +109,12 @@ class Source(QObject):
             return set(zip(*(texts.get(name, [""] * len(found)) for name in names)))
 
         self._reading.start(read, quick=len(fids) <= _QUICK_POINTS)
+
+
+def _names(layer: QgsVectorLayer) -> set[str]:
+    """Its own, and that of its file, by which `qgis_process` knows it."""
+    file = LayerFile.of(layer)
+    return {layer.name(), file.path.stem} if file else {layer.name()}
 
 
 def point_layers(project: QgsProject) -> list[QgsVectorLayer]:

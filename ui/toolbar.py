@@ -75,7 +75,9 @@ class Toolbar(QToolBar):
             action.setEnabled(bool(model.result or model.fuzzy))
 
     def _plots(self) -> list[Plot]:
-        return [plot for plot in self._views.findChildren(Plot) if plot.isVisible()]
+        """Those on the screen, from the top."""
+        plots = filter(Plot.isVisible, self._views.findChildren(Plot))
+        return sorted(plots, key=lambda plot: plot.mapToGlobal(plot.rect().topLeft()).y())
 
     def _offer_exports(self) -> None:
         self.exports.clear()

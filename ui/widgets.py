@@ -46,8 +46,8 @@ class Readout(Text):
         super().__init__()
         self._resting = ""
         self.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
-        self.setContentsMargins(4, 0, 4, 0)
-        self.setStyleSheet(f"font-size: {max(round(self.font().pointSizeF() * 0.9), 7)}pt")
+        points = max(round(self.font().pointSizeF() * 0.9), 7)
+        self.setStyleSheet(f"font-size: {points}pt; padding: 0 2px; margin: 0; border: none")
         self.set_lines(lines)
 
     def set_lines(self, lines: int) -> None:

@@ -120,7 +120,7 @@ class DendrogramPlot(Plot):
 
     def _draw_branches(self) -> None:
         """A branch narrower than a pixel is one line to the ground, for speed."""
-        lines, ink, (low, high) = self._forks, self.ink, self.box.viewRange()[0]
+        lines, (low, high) = self._forks, self.box.viewRange()[0]
         for backdrop in self._glow, self._hover:
             backdrop.setGeometry(self.box.rect())
         self._draw_names()
@@ -128,22 +128,37 @@ class DendrogramPlot(Plot):
         wide = (lines.last - lines.first >= pixel) & (lines.last >= low) & (lines.first <= high)
         join = np.flatnonzero(wide)
         first, last, x, y = (values[join] for values in lines)
+        cut, heights = self.cut_line.value(), self._joins[join]
+        kind = np.where(heights <= cut, self._labels[join], _ABOVE_CUT)
+        kind[np.isnan(heights)] = _UNKNOWN
+        stems = (kind < 0)[:, None] & (y[:, [0, 3]] <= cut + 1e-8 * self._top)
         y[join - first < pixel, 0] = 0
         y[last - join - 1 < pixel, 3] = 0
-        below = self._joins[join] <= self.cut_line.value()
-        kind = np.where(below, self._labels[join], _ABOVE_CUT)
-        kind[np.isnan(self._joins[join])] = _UNKNOWN
-        for number in {*self._curves, *kind.tolist()}:
+        # Each fork is three lines. One that crosses the cut has its cluster's colour below it.
+        x, y = (values[:, [0, 1, 1, 2, 3, 2]].reshape(-1, 3, 2) for values in (x, y))
+        stem_x, stem_y = x[:, ::2][stems], y[:, ::2][stems]
+        stem_y[:, 1] = cut
+        y[:, ::2, 0][stems] = cut
+        clusters = self._labels[join[:, None] + [0, 1]][stems]
+        self._draw_lines(
+            np.vstack([x.reshape(-1, 2), stem_x]),
+            np.vstack([y.reshape(-1, 2), stem_y]),
+            np.append(np.repeat(kind, 3), clusters),
+            bold=pixel < 1 / 6,
+        )
+
+    def _draw_lines(self, x: np.ndarray, y: np.ndarray, kind: np.ndarray, bold: bool) -> None:
+        for number in {*self._curves, *np.unique(kind).tolist()}:
             if number not in self._curves:
                 self._curves[number] = pg.PlotCurveItem()
                 self.box.addItem(self._curves[number])
             pen = pg.mkPen(
-                palette.cluster_colour(number) if number >= 0 else ink.shade(0.55),
-                width=2 if pixel < 1 / 6 and number >= 0 else 1,
+                palette.cluster_colour(number) if number >= 0 else self.ink.shade(0.6),
+                width=2 if bold and number >= 0 else 1,
                 style=Qt.PenStyle.DotLine if number == _UNKNOWN else Qt.PenStyle.SolidLine,
             )
-            xs, ys = (values[kind == number][:, [0, 1, 1, 2, 2, 3]].ravel() for values in (x, y))
-            self._curves[number].setData(xs, ys, pen=pen, connect="pairs", antialias=False)
+            ends = x[kind == number].ravel(), y[kind == number].ravel()
+            self._curves[number].setData(*ends, pen=pen, connect="pairs", antialias=False)
 
     def leaves_at(self, place: QPointF) -> np.ndarray | None:
         """In the tree a branch, on the band a cluster, and below it one leaf."""

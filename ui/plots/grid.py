@@ -11,6 +11,7 @@ from ...core.sesi.mosaic import Mosaic
 
 INFEASIBLE, NO_PAIR = -1, -2
 """What `Grid.picture` gives in place of a column. An empty, feasible cell gives `Grid.empty`."""
+_LEAST_PIXELS = 1.5
 
 
 class Grid:
@@ -31,10 +32,10 @@ class Grid:
         self.pair_of_tile[tuple(mosaic.tiles.T)] = np.arange(len(mosaic.tiles))
         self._places = mosaic.places(cells, length, pair[self.columns], cell[self.columns])
 
-    def block_size(self, cells_per_pixel: float, least_pixels: float = 2) -> int:
+    def block_size(self, cells_per_pixel: float) -> int:
         """How many cells a side to show as one, so that none is too small to see."""
         size = 1
-        while size < self.side and size < least_pixels * cells_per_pixel:
+        while size < self.side and size < _LEAST_PIXELS * cells_per_pixel:
             size *= 3
         return size
 

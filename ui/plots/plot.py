@@ -69,9 +69,11 @@ class Plot(pg.GraphicsLayoutWidget):
     def ink(self) -> Ink:
         palette, font = self.palette(), QFont(self.font())
         font.setPointSizeF(max(font.pointSizeF() * 0.88, 7))
-        active = QPalette.ColorGroup.Active
-        paper, text = (QPalette.ColorRole.Base, QPalette.ColorRole.Text)
-        return Ink(palette.color(active, paper), palette.color(active, text), font)
+        roles = QPalette.ColorRole.Base, QPalette.ColorRole.Text
+        paper, text = (palette.color(QPalette.ColorGroup.Active, role) for role in roles)
+        if paper.lightness() < 128:  # dark themes are too dim for fine lines and small text
+            paper, text = paper.darker(140), text.lighter(130)
+        return Ink(paper, text, font)
 
     def add_chart(self, row: int, column: int = 0, **options: Any) -> pg.PlotItem:
         """Axes that follow the theme, without pyqtgraph's menus and buttons."""

@@ -78,7 +78,8 @@ class Raster(pg.ViewBox):
         self._paint_cells(painter, grid, panel, size)
         self._paint_grid(painter, grid, ink)
         if self.marked:
-            box = self._box(*(number // size * size for number in self.marked), size, size)
+            row, column = (number // size * size for number in self.marked)
+            box = self._box(row, column, size, size)
             for colour, width in (QColor("black"), 4), (ink.selection, 2):
                 painter.setPen(QPen(colour, width, join=Qt.PenJoinStyle.MiterJoin))
                 painter.drawRect(box.adjusted(-1, -1, 1, 1))
@@ -113,8 +114,7 @@ class Raster(pg.ViewBox):
             colour, width = looks[min(depth + (len(grid.mosaic.tiles) > 1), 2)]
             painter.setPen(QPen(QColor(colour), width))
             painter.drawLines([line for box in boxes for line in self._lines(box, parts)])
-        whole = len(grid.mosaic.tiles) == 1
-        painter.setPen(QPen(QColor(_LINES) if whole else ink.paper, 2 if tile > 20 else 1))
+        painter.setPen(QPen(QColor(_LINES), 2) if tile > 40 else QPen(ink.paper, 1))
         painter.drawRects(boxes)
 
     def _lines(self, tile: QRectF, parts: int) -> Iterator[QLineF]:
@@ -156,5 +156,5 @@ class Raster(pg.ViewBox):
                     box, side = QRectF(4, -line / 2, margin - 4, line), LEFT
                 else:
                     box, side = QRectF(-margin, -line / 2, margin - 4, line), RIGHT
-                write(painter, box, names[at_top][block], side)
+                write(painter, box, names[at_top][block], side, ends=True)
                 painter.restore()

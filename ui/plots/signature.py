@@ -16,7 +16,8 @@ from .raster import Panel, Raster
 from .strips import CENTRE, write
 
 _MARGIN = 6
-_LONGEST_NAME_LINES = 4.5
+_LONGEST_NAME = 0.26
+"""As a share of a panel's room."""
 
 
 class SignaturePlot(Plot):
@@ -89,15 +90,16 @@ class SignaturePlot(Plot):
         """Three panels go in a row or, where that leaves them larger, in a square with the bars."""
         metrics, count = QFontMetricsF(self.ink.font), len(self._panels)
         line, (rows, columns) = metrics.height(), grid.shape
+        area = QRectF(self.viewport().rect()).adjusted(_MARGIN, 2, -_MARGIN, -2)
         left, across = (
-            min(max(map(metrics.horizontalAdvance, names)), _LONGEST_NAME_LINES * line) + 6
-            for names in self._names(grid)
+            min(max(map(metrics.horizontalAdvance, names)), _LONGEST_NAME * room / min(count, 2))
+            + 6
+            for names, room in zip(self._names(grid), (area.width(), 0.8 * area.height()))
         )
         if grid.mosaic is SINGLE:
             left, across = line + 2, 0
         else:
             left = max(left, line + 5)
-        area = QRectF(self.viewport().rect()).adjusted(_MARGIN, 2, -_MARGIN, -2)
         bar, tiles = 1.5 * line + 10, len(self._names(grid)[1])
 
         def fit(wide: int, high: int, top: float) -> float:
@@ -106,7 +108,7 @@ class SignaturePlot(Plot):
             height = (area.height() - bar * (high == 1)) / high - top - line - 4
             return max(min(width / columns, height / rows), 1 / max(grid.shape))
 
-        wide, high = max((count, 1), (2, 2), key=lambda shape: fit(*shape, line) * (count > 1))
+        wide, high = (2, 2) if count > 1 and fit(2, 2, line) > fit(3, 1, line) else (count, 1)
         upright = fit(wide, high, line + 2) * columns / tiles >= across - 4
         top = line + 2 if upright else max(across, line + 5)
         scale = fit(wide, high, top)

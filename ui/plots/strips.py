@@ -17,10 +17,13 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-def write(painter: QPainter, box: QRectF, text: str, alignment: Any = CENTRE) -> None:
-    """One line, shortened to fit."""
+def write(
+    painter: QPainter, box: QRectF, text: str, alignment: Any = CENTRE, ends: bool = False
+) -> None:
+    """One line, shortened to fit: at its end or, to keep both `ends`, in its middle."""
     metrics = QFontMetricsF(painter.font())
-    fitting = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, box.width())
+    where = Qt.TextElideMode.ElideMiddle if ends else Qt.TextElideMode.ElideRight
+    fitting = metrics.elidedText(" ".join(text.split()), where, box.width())
     painter.drawText(box, alignment, fitting)
 
 

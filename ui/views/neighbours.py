@@ -24,7 +24,7 @@ from ...processing.results.trajectories import (
     parse_neighbours,
     read_variables,
 )
-from ..marks import Dot, Line, Marks
+from ..marks import VEIL, Dot, Line, Marks
 from ..model import DockModel
 from ..plots.bars import Bar, BarsPlot
 from ..plots.plot import SELECTED
@@ -124,7 +124,7 @@ class NeighboursView(View):
                 dots += [] if end.isEmpty() else [Dot(end.asPoint(), str(rank), colour)]
             else:
                 lines.append(Line(shape, _OWN_COLOUR, 4, halo="black"))
-        self._marks.draw(self.model.layer.crs(), dots, lines, veil=0.6)
+        self._marks.draw(self.model.layer.crs(), dots, lines, VEIL)
 
     def hideEvent(self, event: Any) -> None:
         super().hideEvent(event)

@@ -149,7 +149,7 @@ class SignatureView(View):
         self.explain("")
         self.plot.show_panels(grid, self.panels)
         symbols = length * comparison.cells.calculus.width
-        self.readout.set_lines(1 + ceil(symbols / 4) + (bool(signed.pair_ids) and symbols % 4 == 0))
+        self.readout.set_lines(1 + ceil(symbols / 4) + bool(signed.pair_ids))
         self.readout.rest(self._highlight(signed, grid))
 
     def _highlight(self, signed: Signed, grid: Grid) -> str:
@@ -165,16 +165,17 @@ class SignatureView(View):
     def _describe(self, pair: int, cell: int, feasible: bool) -> str:
         if self._signed is None:
             return ""
-        symbols, words = self._signed.pattern(pair, cell)
+        cells = self._signed.comparison.cells
+        symbols, words = cells.symbols(cell), cells.words(cell)
         if not feasible:
-            why = tr("A relation repeats, or a symbol jumps between - and +.")
-            return tr("{symbols} cannot occur\n{why}", symbols=symbols, why=why)
-        at = self._signed.column_of(pair, cell)
-        values = [number(0 if at is None else panel.values[at]) for panel in self.panels]
-        unit = self.panels[0].scale.title
-        if len(values) > 1:
-            return f"{symbols}  A {values[0]}, B {values[1]}\n{words}"
-        return f"{symbols}  {values[0]} {unit}\n{words}"
+            symbols = tr("{symbols} cannot occur", symbols=symbols)
+            words = tr("A relation repeats, or a symbol jumps between - and +.")
+        else:
+            at = self._signed.column_of(pair, cell)
+            a, *b = (number(0 if at is None else panel.values[at]) for panel in self.panels)
+            symbols += f"  A {a}, B {b[0]}" if b else f"  {a} {self.panels[0].scale.title}"
+        who = ["{} – {}".format(*self._signed.pair_ids[pair])] if self._signed.pair_ids else []
+        return "\n".join([symbols, *who, words])
 
     def _pick(self, pair: int, cell: int, extend: bool) -> None:
         if self._signed is None:

@@ -10,6 +10,7 @@ from qgis.core import QgsGeometry
 from ...core.language import tr
 from ...core.qtc import relations
 from ...core.qtc.course import Course
+from ...core.qtc.relations import Calculus
 from ...core.space import Space
 from ...core.tracks import SECOND_US
 from ...processing import palette
@@ -18,7 +19,7 @@ from ...processing.reading.projection import Projection
 from ...processing.results.header import Kind
 from ..courses import Movement, Pair, stored_course
 from ..jobs import Job
-from ..marks import Dot, Line, Marks
+from ..marks import VEIL, Dot, Line, Marks
 from ..model import DockModel
 from ..plots.bars import Bar, BarsPlot
 from ..plots.scale import number
@@ -39,6 +40,7 @@ class TimelineView(View):
         self._movement: Movement | None = None
         self._pair: Pair | None = None
         self.course: Course | None = None
+        self._paths: list[QgsGeometry] = []
         self._unit = ""
         self.reading = Job(tr("Reading points"), self._take, self._fail)
         self.labelling = Job(tr("Labelling a pair"), self._draw, self._fail)
@@ -86,12 +88,12 @@ class TimelineView(View):
             stored = result, at, Snapshot(model.layer), model.clock()
             self.labelling.start(lambda progress: stored_course(*stored, progress))
         else:
-            why = tr(
-                "The timeline needs the points that this result was made from, “{layer}”. "
-                "Add them to the project.",
-                layer=result.header.source.get("layer_name"),
-            )
-            self.explain(why)
+            name = result.header.source.get("layer_name")
+            why = tr("The timeline needs the points that this result was made from.")
+            if name:
+                why = tr("The timeline needs the source points, “{layer}”.", layer=name)
+            remedy = tr("Choose them above.") if model.source.candidates() else ""
+            self.explain(f"{why} {remedy or tr('Add them to the project.')}")
 
     def _offer_choices(self, result: Result | None) -> None:
         rows = self.model.selection[:_MOST_CHOICES].tolist()
@@ -146,6 +148,7 @@ class TimelineView(View):
         if (pair := self._pair) is None or self.model.layer is None:
             return
         self.course, clock = course, self.model.clock()
+        self._paths = self._movement.paths(pair, course) if self._movement else []
         self._unit = "m" if Projection(self.model.layer.crs()).space is Space.EARTH else ""
         title = tr("Distance (m)") if self._unit else tr("Distance")
         self.explain("")
@@ -156,6 +159,7 @@ class TimelineView(View):
         hint = tr("Move along the strip to see both on the map.")
         if self._movement is None:
             hint = tr("Add the source points to see both on the map.")
+        self.readout.set_lines(1 + course.calculus.width // 2)
         self.readout.rest(f"k = {pair.k}, l = {pair.l}\n{hint}")
 
     def _describe(self, time_us: int) -> str:
@@ -163,7 +167,7 @@ class TimelineView(View):
             return ""
         span_us = int(course.end_us[-1] - course.start_us[0])
         step = min(10 ** len(str(span_us // 3_000)), SECOND_US)  # about a pixel, or finer
-        when = self.model.clock().text(round(time_us / step) * step)
+        when = self.model.time_text(round(time_us / step) * step)
         if (episode := course.episode_at(time_us)) is None:
             return tr("{when}\nNo encounter", when=when)
         relation = course.relation[episode]
@@ -179,15 +183,17 @@ class TimelineView(View):
 
     def _mark(self, time_us: int | None) -> None:
         course, movement, pair = self.course, self._movement, self._pair
-        episode = None if time_us is None or course is None else course.episode_at(time_us)
-        if episode is None or time_us is None or not (course and movement and pair):
+        if (
+            time_us is None
+            or not (course and movement and pair)
+            or course.episode_at(time_us) is None
+        ):
             self._marks.clear()
             return
-        places = movement.places(pair, time_us)
-        relation = relations.labels(course.calculus)[course.relation[episode]]
-        link = Line(QgsGeometry.fromPolylineXY(places), palette.relation_colour(relation), 2.5)
-        dots = [Dot(*dot) for dot in zip(places, "kl", palette.ROLES)]
-        self._marks.draw(movement.layer.crs, dots, [link])
+        link = movement.link(pair, time_us)
+        lines = [Line(path, colour, 2) for path, colour in zip(self._paths, palette.ROLES)]
+        dots = [Dot(*dot) for dot in zip(link.asPolyline(), "kl", palette.ROLES)]
+        self._marks.draw(movement.layer.crs, dots, [*lines, Line(link, "#333333", 1.5)], VEIL)
 
     def hideEvent(self, event: Any) -> None:
         super().hideEvent(event)
@@ -195,20 +201,19 @@ class TimelineView(View):
 
 
 def _shares(course: Course) -> list[Bar]:
-    """The strip's legend: the relations that last, longest first."""
-    calculus = course.calculus
-    seconds = np.bincount(course.relation, course.end_us - course.start_us) / SECOND_US
-    episodes, meanings = np.bincount(course.relation), relations.meanings(calculus)
+    """The strip's legend, longest first. Like its colours, it goes by the first two symbols."""
+    basic = course.relation // (course.calculus.size // Calculus.B.size)
+    seconds = np.bincount(basic, course.end_us - course.start_us) / SECOND_US
+    labels, meanings = relations.labels(Calculus.B), relations.meanings(Calculus.B)
+    sides = " ?" * (course.calculus.width - Calculus.B.width)
     bars = []
-    for relation in np.argsort(-seconds, kind="stable")[: np.count_nonzero(seconds)].tolist():
-        label, share = relations.labels(calculus)[relation], seconds[relation] / seconds.sum()
+    for at in np.argsort(-seconds, kind="stable")[: np.count_nonzero(seconds)].tolist():
+        label, share = f"{labels[at][:-1]}{sides}) {meanings[at]}", seconds[at] / seconds.sum()
         detail = tr(
-            "{relation} {meaning}\n{seconds} s in all. Episodes: {count:,}.",
+            "{relation}\n{seconds} s in all. Episodes: {count:,}.",
             relation=label,
-            meaning=meanings[relation],
-            seconds=number(seconds[relation]),
-            count=episodes[relation],
+            seconds=number(seconds[at]),
+            count=np.count_nonzero(basic == at),
         )
-        colour = palette.relation_colour(label)
-        bars.append(Bar(f"{label} {meanings[relation]}", share, f"{share:.0%}", colour, detail))
+        bars.append(Bar(label, share, f"{share:.0%}", palette.relation_colour(label), detail))
     return bars

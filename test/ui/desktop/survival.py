@@ -1,0 +1,157 @@
+"""Layers, projects and the plugin change around the dock."""
+
+import os
+
+import numpy as np
+import processing
+import pytest
+from qgis.core import QgsApplication, QgsFeature, QgsVectorLayer, edit
+from qgis.PyQt.QtWidgets import QAction, QDockWidget
+
+from movesig.processing.samples import SAMPLES
+from movesig.test.support.headless import qgis_process, rows
+
+
+def test_it_follows_the_active_result(stage, ships):
+    matches = stage.run_sample("findpattern", "traffic")
+    assert stage.model.layer is matches
+    stage.iface.setActiveLayer(ships)
+    stage.settle()
+    assert stage.model.layer is ships and stage.dock.results.currentData() == ships.id()
+
+    stage.project.removeMapLayer(ships)
+    stage.settle()
+    assert stage.model.layer is matches
+    stage.project.removeMapLayer(matches)
+    stage.settle()
+    assert stage.dock.welcome.isVisible()
+
+
+def test_a_layer_removed_while_it_is_read_is_dropped(stage, ships):
+    stage.model.show_layer(ships)
+    stage.project.removeMapLayer(ships)
+    stage.settle()
+    assert stage.model.result is None and stage.dock.welcome.isVisible()
+
+
+def test_joins_lost_to_a_filter_or_deletion_are_unknown(stage, ships):
+    whole, view = stage.model.result.tree.joins, stage.views.tree
+    ships.setSubsetString("leaf not in (10, 11, 12, 50)")
+    stage.settle()
+    joins = stage.model.result.tree.joins
+    assert np.flatnonzero(np.isnan(joins)).tolist() == [9] and joins[46] == whole[49:51].max()
+    assert "Dotted joins (1)" in view.readout.text()
+
+    ships.setSubsetString("false")
+    stage.settle()
+    assert stage.dock.notice.isVisible() and "filter" in stage.dock.notice.text()
+
+    ships.setSubsetString("")
+    ships.startEditing()
+    ships.deleteFeatures([feature.id() for feature in ships.getFeatures("leaf > 0")])
+    ships.addFeature(QgsFeature(ships.fields()))
+    ships.selectAll()
+    stage.settle()
+    assert len(stage.model.result) == 1 and view.plot.isVisible()
+    view.count.setValue(2)
+    stage.model.try_cut(None)
+
+    ships.rollBack()
+    stage.settle()
+    assert np.array_equal(stage.model.result.tree.joins, whole)
+
+
+@pytest.mark.parametrize("algorithm", ["sesicluster", "qtclabel", "cdtw"])
+def test_any_field_can_go(stage, desktop, algorithm):
+    data, output = ("cyclones", "TRAJECTORIES") if algorithm == "cdtw" else ("traffic", "OUTPUT")
+    layer, tabs = stage.run_sample(algorithm, data, output), stage.views.tabs
+    if algorithm == "qtclabel":
+        stage.project.removeMapLayer(stage.model.source.layer)
+    layer.selectByIds([1])
+    layer.startEditing()
+    said = {}
+    for name in layer.fields().names():
+        layer.deleteAttribute(layer.fields().lookupField(name))
+        desktop.wait_until(lambda: stage.model.settled)
+        notices = [stage.dock.notice.text(), stage.views.tree.notice.text()]
+        for at in range(tabs.count()):
+            tabs.setCurrentIndex(at)
+            desktop.wait_until(lambda: not stage.views.timeline.labelling.running)
+            notices.append(tabs.currentWidget().notice.text())
+        said[name] = any(f"field {name}," in notice for notice in notices)
+        layer.undoStack().undo()
+    needed = {"sesicluster": "signature", "qtclabel": "relation", "cdtw": "neighbours"}[algorithm]
+    assert said[needed] and said["movesig"] and said["leaf" if "leaf" in said else "t_start"]
+
+
+def test_damage_is_named_and_spares_the_other_views(stage):
+    layer = stage.run_sample("sesicluster", "traffic")
+    with edit(layer):
+        layer.changeAttributeValue(1, layer.fields().lookupField("signature"), "{")
+    stage.settle()
+    assert "signature of this layer is damaged" in stage.views.signature.notice.text()
+    assert stage.views.tree.plot.isVisible()
+
+
+def test_a_result_from_the_command_line_comes_back_with_its_project(stage, tmp_path):
+    sample, path = SAMPLES["ships"], str(tmp_path / "signatures.gpkg")
+    profile = {**os.environ, "QGIS_CUSTOM_CONFIG_PATH": str(tmp_path / "profile")}
+    points = str(tmp_path / "fixes.gpkg")
+    processing.run("native:savefeatures", {"INPUT": sample.layer(), "OUTPUT": points})
+    qgis_process(
+        "sesicluster",
+        profile,
+        INPUT=points,
+        OUTPUT=path,
+        **sample.parameters,
+    )
+    stage.project.addMapLayer(QgsVectorLayer(points, "renamed"))
+    layer = stage.project.addMapLayer(QgsVectorLayer(path, "from elsewhere"))
+    stage.settle()
+    assert len(stage.model.result) == len(rows(path))
+    stage.dock.toolbar.restyle.trigger()
+    layer.selectByIds([1])
+    stage.show(stage.views.timeline)
+    assert stage.views.timeline.course is not None
+    stage.project.addMapLayer(QgsVectorLayer(path, "another"))
+    stage.settle()
+    stage.iface.setActiveLayer(layer)
+    stage.model.try_cut(0.5)
+    stage.settle()
+    assert stage.project.write(str(tmp_path / "project.qgs"))
+    assert "CASE WHEN" not in (tmp_path / "project.qgs").read_text()
+
+    stage.clear()
+    assert stage.dock.welcome.isVisible()
+    stage.reload_plugin()
+    assert stage.dock is None
+    stage.iface.addProject(str(tmp_path / "project.qgs"))
+    stage.settle()
+    assert stage.model.layer.name() == "from elsewhere" and stage.model.trial_cut == 0.5
+    assert stage.views.timeline.isVisible()
+
+
+def test_reloading_the_plugin_leaves_nothing_behind(stage, desktop, ships):
+    stage.model.try_cut(0.3)
+    ships.selectByIds([1])
+    stage.views.tabs.setCurrentWidget(stage.views.timeline)
+    assert "Marks" in [type(item).__name__ for item in stage.canvas.scene().items()]
+    stage.reload_plugin()
+    stage.settle()
+    assert ships.renderer().classAttribute() == "cluster"
+    assert "Marks" not in [type(item).__name__ for item in stage.canvas.scene().items()]
+    assert not desktop.window.findChildren(QDockWidget, "MovesigDock")
+    assert len(desktop.window.findChildren(QAction, "MovesigToggle")) == 1
+
+    ships.selectByIds([2])
+    stage.open()
+    assert stage.model.layer is ships and len(stage.model.selection) == 1
+
+
+def test_plots_follow_a_change_of_theme(stage, desktop, ships):
+    def lightness():
+        return stage.views.tree.plot.viewport().grab().toImage().pixelColor(2, 2).lightness()
+
+    assert lightness() > 200
+    QgsApplication.setUITheme("Night Mapping")  # last, since QGIS cannot take it back
+    desktop.wait_until(lambda: lightness() < 80, 10)

@@ -1,0 +1,17 @@
+"""Drives the real desktop with a real mouse. The tests themselves are in `desktop/`."""
+
+from movesig.test.support.desktop import run_in_desktop
+
+INSIDE = "movesig.test.ui.inside:run_tests"
+
+
+def test_a_newcomer_on_a_dark_high_dpi_screen():
+    assert run_in_desktop(INSIDE, "newcomer", theme="Night Mapping", scale=2, size=(1300, 850))
+
+
+def test_links_between_plots_and_map():
+    assert run_in_desktop(INSIDE, "signatures", "cutting", "timeline", "similarity")
+
+
+def test_changes_around_the_dock():
+    assert run_in_desktop(INSIDE, "survival")
