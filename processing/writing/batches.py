@@ -38,3 +38,7 @@ class Batches:
                 batch = Batch([c.python_values(rows) for c in table.columns], table.wkbs(rows))
                 yield batch
                 self.written += len(batch.wkbs)
+
+    def waiting(self, fraction: float) -> None:
+        """A `Progress` for work that follows the last row."""
+        self._progress(1)

@@ -128,6 +128,14 @@ def test_a_plane_does_not_become_degrees(suffix, tmp_path):
     assert not outcome.layer().crs().isGeographic()
 
 
+@pytest.mark.parametrize("destination", ["b.gpkg", "a.gpkg|layername=more"])
+def test_a_geopackage_gets_its_spatial_index(destination, tmp_path):
+    write(lines_of(table()), OUTPUT=tmp_path / "a.gpkg")
+    outcome = write(lines_of(table()), OUTPUT=tmp_path / destination)
+    layer = outcome.layer()
+    assert layer.hasSpatialIndex() == layer.SpatialIndexPresence.SpatialIndexPresent
+
+
 def test_frames_come_back_whole():
     frames = Clock(True, 1 / 30).column("t", np.round(np.array([7, 7.5]) / 30 * 1e6))
     assert frames.values[0] == 7
@@ -261,3 +269,13 @@ def test_the_desktop_loads_the_layer_and_lists_the_report(tmp_path):
     outcome = write(lines_of(table()), OUTPUT=asked)
     assert outcome.context.layerToLoadOnCompletionDetails(str(path)).name == "Lines"
     assert REPORT.definition().toOutputDefinition().type() == "outputHtml"
+
+
+def test_running_out_of_memory_is_a_message(tmp_path):
+    def work(run):
+        OUTPUT.write(run, table())
+        np.empty(2**50)
+
+    with pytest.raises(QgsProcessingException, match="memory ran out"):
+        write(work, OUTPUT=tmp_path / "a.gpkg")
+    assert not contents(tmp_path)
