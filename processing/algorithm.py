@@ -68,6 +68,10 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 run.rollback.pop_all()
         except MovesigError as error:
             raise QgsProcessingException(str(error)) from None
+        except MemoryError:
+            raise QgsProcessingException(
+                tr("The memory ran out. Use a part of INPUT, or close other programs.")
+            ) from None
         return run.results
 
     def checkParameterValues(
