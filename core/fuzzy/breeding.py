@@ -14,7 +14,7 @@ BLEND = 0.5
 
 
 def random_genes(count: int, variables: int, random: Generator) -> Genes:
-    """The paper's start. Random consequents are sorted, so that they rise with both inputs."""
+    """As in the paper, but with the consequents sorted, so that they rise with both inputs."""
     surfaces = random.random((count, variables, MOST_SETS, MOST_SETS), np.float32)
     shifts = random.uniform(-MOST_SHIFT, MOST_SHIFT, (count, variables, 2, MOST_SETS - 2))
     return Genes(
@@ -27,21 +27,24 @@ def random_genes(count: int, variables: int, random: Generator) -> Genes:
 def taught_genes(count: int, weights: np.ndarray, random: Generator) -> Genes:
     """Systems whose rules follow the weighted mean, from coarse to fine.
 
-    The first six hold every weighted variable; of the others, half lack the lightest ones.
+    Two in three hold every variable; the others lack the lightest ones.
     """
     variables, number = len(weights), np.arange(count)
     even = MOST_SETS - 1
     sets = np.empty((count, variables, 2), np.int64)
     sets[:] = (MOST_SETS - number % even)[:, None, None]
-    sets[2 * even :] += random.integers(-1, 2, sets[2 * even :].shape)
-    sets = sets.clip(2, MOST_SETS)
-    heaviest = np.where(number // even % 2, random.integers(1, variables + 1, count), variables)
+    # The similarity so far carries most of the weight, so the joining variable can be coarser.
+    sets[even:, 1:, OWN] = random.integers(2, 4, (len(sets[even:]), 1))
+    sets = np.minimum(sets, sets[:, :1])
+    heaviest = np.where(
+        number // even % 3 == 2, random.integers(1, variables + 1, count), variables
+    )
     place = np.argsort(np.argsort(-weights, kind="stable"))
-    kept = (place < heaviest[:, None]) & (weights > 0)
+    kept = place < heaviest[:, None]
     sets[~kept, OWN] = 1
 
     gathered = np.cumsum(weights * kept, axis=1)
-    share = (weights / np.maximum(gathered, weights).clip(1e-300))[..., None, None]
+    share = (weights / np.maximum(gathered, weights))[..., None, None]
     line = np.linspace(0, 1, MOST_SETS)
     surfaces = (1 - share) * line[:, None] + share * line
     shifts = np.zeros((count, variables, 2, MOST_SETS - 2), np.float32)

@@ -32,7 +32,7 @@ class Search:
     max_rules: int = 0
     """The most that the chosen system may have; 0 for any number."""
     taught_share: float = 0.5
-    """How much of the first population follows the teacher. The paper starts all at random."""
+    """How much of the first population follows the teacher."""
 
 
 @dataclass(frozen=True)

@@ -61,9 +61,11 @@ class Comparison:
 
     def pairs(self, a: np.ndarray, b: np.ndarray, progress: Progress = silent) -> np.ndarray:
         """(variables, pairs) distances between trajectories `a` and trajectories `b`."""
-        if self.table is not None or not len(a):
-            return np.empty((len(self.variables), 0)) if not len(a) else self.table[:, a, b]
-        # Shorter with longer, each pair once, like lengths together.
+        if self.table is not None:
+            return self.table[:, a, b]
+        if not len(a):
+            return np.empty((len(self.variables), 0))
+        # Each pair once, whichever way round it is asked for, and like lengths together.
         order = self._by_length(np.arange(len(self)))
         place = np.argsort(order)
         keys = np.maximum(place[a], place[b]) * len(self) + np.minimum(place[a], place[b])

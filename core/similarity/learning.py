@@ -22,7 +22,8 @@ FOLDS = 3
 _VALIDATED_PAIRS = 150_000
 _MOST_REPEATS = 20
 _START_SHARPNESS = 20.0
-_PULL = 0.02
+_PULL = 0.002
+_DOUBT = 0.01
 _ITERATIONS = 60
 
 
@@ -110,7 +111,8 @@ def learn_weights(sims: np.ndarray, classes: np.ndarray, progress: Progress = si
     """Weights under which each example's soft nearest neighbour most likely shares its class.
 
     `sims` is (variables, examples, examples). The weights' sum says how sharply the nearest
-    neighbour is preferred, and is learnt with them.
+    neighbour is preferred, and is learnt with them. The chances are summed as logarithms, which
+    keeps chance fields from being learnt; a small floor bounds the harm of a wrong label.
     """
     from scipy.optimize import minimize
 
@@ -121,9 +123,8 @@ def learn_weights(sims: np.ndarray, classes: np.ndarray, progress: Progress = si
     present = ~np.isnan(sims).reshape(variables, -1) * 1.0
     values = np.nan_to_num(sims).reshape(variables, -1)
 
-    def loss(shares: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         progress(0)
-        weights = shares * _START_SHARPNESS / variables
         total, weight_present = weights.sum(), np.maximum(weights @ present, 1e-12)
         score = weights @ values / weight_present
         logits = (total * score).reshape(count, count)
@@ -131,15 +132,13 @@ def learn_weights(sims: np.ndarray, classes: np.ndarray, progress: Progress = si
         picks = np.exp(logits - logits.max(axis=1, keepdims=True))
         picks /= picks.sum(axis=1, keepdims=True)
         right = (picks * same).sum(axis=1, keepdims=True)
-        by_logit = (picks * (right - same)).ravel() / count
+        by_logit = (picks * (right - same) / (right + _DOUBT)).ravel()
         scaled = by_logit * total / weight_present
         slope = by_logit @ score + values @ scaled - present @ (scaled * score)
-        pull = _PULL / count
-        return (
-            pull * np.sum((shares - 1) ** 2) - right.mean(),
-            2 * pull * (shares - 1) + slope * _START_SHARPNESS / variables,
-        )
+        uneven = weights - weights.mean()
+        return _PULL * uneven @ uneven - np.log(right + _DOUBT).sum(), 2 * _PULL * uneven + slope
 
+    start = np.full(variables, _START_SHARPNESS / variables)
     bounds, options = [(0, None)] * variables, {"maxiter": _ITERATIONS, "ftol": 1e-6}
-    shares = minimize(loss, np.ones(variables), jac=True, bounds=bounds, options=options).x
-    return shares if shares.any() else np.ones(variables)
+    weights = minimize(loss, start, jac=True, bounds=bounds, options=options).x
+    return weights if weights.any() else start

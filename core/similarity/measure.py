@@ -102,11 +102,14 @@ def calibrate_on(comparison: Comparison, distances: np.ndarray) -> Measure:
     """Spreads are the median non-zero distances. A variable that never differs is left out."""
     spreads = {}
     for variable, series, d in zip(comparison.variables, comparison.batch.series, distances):
-        differences = d[d > _rounding_error(variable, series)]
         if variable.scale.kind.qualitative:
             if (series.values != series.values[:1]).any():
                 spreads[variable] = np.nan
-        elif len(differences):
+            continue
+        differences, rounding = d[d > 0], _rounding_error(variable, series)
+        if len(differences) and np.median(differences) <= rounding:  # equal but for rounding
+            differences = d[d > rounding]
+        if len(differences):
             spreads[variable] = np.median(differences)
     spreads = spreads or {POSITION: 1.0}  # nothing but copies
     equal = np.full(len(spreads), 1 / len(spreads))

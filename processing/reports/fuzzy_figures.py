@@ -26,7 +26,7 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
 
 def front_figure(models: Mapping[str, Model]) -> Figure:
     """Validation error by size, with each chosen system ringed. A lone model shows all errors."""
-    data = []
+    data: list[dict[str, Any]] = []
     for (name, model), colour in zip(models.items(), palette.SERIES):
         rules, chosen = [candidate.rules for candidate in model.front], model.candidate
         lines = [(name, "validation_rmse", colour, "lines+markers")]

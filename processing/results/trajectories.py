@@ -154,7 +154,7 @@ def parse_neighbours(text: Any, variables: int) -> list[Neighbour]:
             Neighbour(
                 int(number),
                 str(name),
-                float(_numbers([similarity], 1, most=1)[0]),
+                _share(similarity),
                 _numbers(sims, variables, most=1),
                 _numbers(distances, variables, most=1e300),
             )
@@ -206,3 +206,9 @@ def _numbers(stored: Any, count: int, most: float) -> np.ndarray:
     if values.shape != (count,) or (values < 0).any() or (values > most).any():
         raise ValueError(stored)
     return values
+
+
+def _share(stored: Any) -> float:
+    if not 0 <= stored <= 1:
+        raise ValueError(stored)
+    return float(stored)

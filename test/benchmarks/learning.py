@@ -5,9 +5,12 @@ Arguments pick parts: `search`, `classes`.
 
 import sys
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 
+from movesig.core.fuzzy import training
+from movesig.core.fuzzy.breeding import random_genes
 from movesig.core.fuzzy.training import Search, train
 from movesig.core.similarity.comparison import compare
 from movesig.core.similarity.learning import Examples
@@ -23,20 +26,35 @@ SPLITS = 20
 
 
 def search():
-    row("Data", "Seed", "Rules", "RMSE", "Random start, no more rules", "Ratio")
+    """Beside the paper's start, the random half of ours alone, whose tables are sorted."""
+    row("Data", "Seed", "Rules", "RMSE", "Paper's start", "Ratio", "Sorted random start", "Ratio")
     for name in ("gotrack", "storms"):
         comparison, results = compare(shared_tracks(name)), []
         for seed in range(SEEDS):
             ours = train(comparison, search=Search(seed=seed)).model.candidate
-            front = train(comparison, search=Search(seed=seed, taught_share=0)).model.front
-            theirs = min(c.test_rmse for c in front if c.rules <= ours.rules)
-            results.append((ours.rules, ours.test_rmse, theirs))
+            with patch.object(training, "random_genes", _papers_genes):
+                papers = _untaught(comparison, seed, ours.rules)
+            results.append(
+                (ours.rules, ours.test_rmse, papers, _untaught(comparison, seed, ours.rules))
+            )
             _search_row(name, seed, *results[-1])
         _search_row(name, "mean", *np.mean(results, axis=0))
 
 
-def _search_row(name, seed, rules, ours, theirs):
-    row(name, seed, f"{rules:.0f}", f"{ours:.4f}", f"{theirs:.4f}", f"{ours / theirs:.2f}")
+def _papers_genes(count, variables, random):
+    genes = random_genes(count, variables, random)
+    return replace(genes, surfaces=random.random(genes.surfaces.shape, np.float32)).repaired()
+
+
+def _untaught(comparison, seed, most_rules):
+    """The best test error within this size, which flatters it: the test pairs choose."""
+    front = train(comparison, search=Search(seed=seed, taught_share=0)).model.front
+    return min(candidate.test_rmse for candidate in front if candidate.rules <= most_rules)
+
+
+def _search_row(name, seed, rules, ours, *others):
+    cells = (cell for other in others for cell in (f"{other:.4f}", f"{ours / other:.2f}"))
+    row(name, seed, f"{rules:.0f}", f"{ours:.4f}", *cells)
 
 
 def classes():

@@ -1,12 +1,23 @@
 """Tracks for the similarity tests and benchmarks, without QGIS."""
 
 import csv
+import json
+import math
+from random import Random
 
 import numpy as np
 
 from movesig.core.fixes import build_tracks
 from movesig.core.similarity.series import Series
 from movesig.test.support.data import DATASETS, csv_uri, shared
+
+CONTEXT = {
+    "Z_FIELD": "z",
+    "INTERNAL_FIELDS": ["load", "grade"],
+    "EXTERNAL_FIELDS": ["wind", "cover"],
+    "SCALES": "grade: easy < moderate < hard; wind: angle",
+}
+"""The parameters that compare all there is in `journeys`."""
 
 
 def shared_tracks(name, *fields):
@@ -74,3 +85,21 @@ def write_rows(path, rows):
         writer.writeheader()
         writer.writerows(rows)
     return str(path)
+
+
+def damaged_copies(stored, count, seed=0):
+    """JSON texts, each with one value of `stored` replaced or removed, or cut short."""
+    random, text = Random(seed), json.dumps(stored)
+    strange = [None, True, -1, 0, 2, 0.5, 1e308, 10**400, math.nan, math.inf, "", "x", "\ud800"]
+    strange += [[], {}, [[]], [None], [0, 1], {"a": 1}, "position"]
+    for _ in range(count):
+        copy = parent = json.loads(text)
+        while True:
+            key = random.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+            if not (parent[key] and isinstance(parent[key], (dict, list))) or random.random() < 0.2:
+                break
+            parent = parent[key]
+        parent[key] = random.choice(strange)
+        if random.random() < 0.15:
+            del parent[key]
+        yield json.dumps(copy)[: random.randrange(len(text)) if random.random() < 0.05 else None]

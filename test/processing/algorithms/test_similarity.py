@@ -1,0 +1,138 @@
+"""cdtw, and what fuzzysimilarity shares with it."""
+
+import json
+
+import numpy as np
+import pytest
+from qgis.core import QgsProcessingException, QgsVectorLayer
+
+from movesig.core.errors import InputError
+from movesig.processing.results.header import Kind, read_header
+from movesig.processing.results.trajectories import parse_neighbours, read_model, read_variables
+from movesig.test.naive import similarity as naive
+from movesig.test.support.data import DATASETS
+from movesig.test.support.headless import qgis_process, rows, run
+from movesig.test.support.journeys import CONTEXT, damaged_copies, journeys, journeys_file
+
+pytestmark = pytest.mark.usefixtures("qgis")
+
+
+@pytest.fixture
+def walkers(tmp_path):
+    return journeys_file(tmp_path / "walkers.csv", journeys(24))
+
+
+def test_every_kind_of_variable_equals_the_twin_through_qgis_process(tmp_path):
+    fixes = journeys(14)
+    far = [{**r, "id": 20, "x": r["x"] * 3e3 + 9e6} for r in fixes if r["id"] == 1]
+    fixes += far + [{**r, "id": 21, "y": r["y"] + 0.01 * (k % 3)} for k, r in enumerate(far)]
+    results = qgis_process(
+        "cdtw",
+        **journeys_file(tmp_path / "in.csv", fixes),
+        **CONTEXT,
+        WEIGHTS="speed: 2; slope: 0.5; duration: 0",
+        NEIGHBOURS=0,
+        OUTPUT=tmp_path / "out.gpkg",
+    )
+    expected = naive.similarities(fixes, {"speed": 2, "slope": 0.5, "duration": 0})
+    found = rows(results["OUTPUT"])
+    assert len(found) == results["PAIR_COUNT"] == len(expected)
+    for row in found:
+        values = {k: v for k, v in row.items() if k.startswith(("sim", "d_")) and v is not None}
+        assert values == pytest.approx(expected[row["id_a"], row["id_b"]], rel=1e-4, abs=1e-6)
+
+
+@pytest.mark.parametrize("algorithm", ["cdtw", "fuzzysimilarity"])
+def test_easy_is_closer_to_moderate_than_to_hard(tmp_path, algorithm):
+    fixes = journeys(30)
+    for number, grade in enumerate(["easy", "moderate", "hard", "easy"], 100):
+        fixes += [{**row, "id": number, "grade": grade} for row in fixes if row["id"] == 1]
+    found = run(
+        algorithm,
+        **journeys_file(tmp_path / "in.csv", fixes),
+        INTERNAL_FIELDS=["grade"],
+        SCALES="grade: easy < moderate < hard",
+        NEIGHBOURS=0,
+        GENERATIONS=60,
+    )
+    to = {row["id_b"]: row["similarity"] for row in found.rows() if row["id_a"] == 100}
+    assert to[102] < to[101] < to[103] == 1
+
+
+def test_some_labels_predict_the_rest(tmp_path):
+    fixes = [{**row, "mode": row["mode"] if row["id"] < 16 else None} for row in journeys(30)]
+    source = journeys_file(tmp_path / "in.csv", fixes)
+    found = run("cdtw", **source, CLASS_FIELD="mode", TRAJECTORIES="TEMPORARY_OUTPUT")
+    lines = found.rows("TRAJECTORIES")
+    assert [line["predicted"] for line in lines] == ["foot", "bike"] * 15
+    assert [line["class"] for line in lines[14:18]] == ["foot", "bike", None, None]
+    assert found["ACCURACY"] > found["POSITION_ACCURACY"]
+    assert "by position alone" in found.log
+
+
+def test_the_trajectories_layer_is_enough_for_the_dock(tmp_path, walkers):
+    path = tmp_path / "lines.gpkg"
+    found = run("fuzzysimilarity", **walkers, **CONTEXT, GENERATIONS=5, TRAJECTORIES=str(path))
+    layer = QgsVectorLayer(str(path))
+    layer.setSubsetString("id = 7")
+    header, model, (line,) = read_header(layer), read_model(layer), rows(layer)
+    names = [variable.name for variable in read_variables(header)]
+    assert header.kind is Kind.TRAJECTORIES and header.settings["cut"] > 0
+    assert names == [variable.name for variable in model.variables]
+    listed = [row for row in found.rows() if row["id_a"] == 7]
+    neighbours = parse_neighbours(line["neighbours"], len(names))
+    assert len(neighbours) == len(listed) == 10
+    for neighbour, row in zip(neighbours, listed):
+        assert (neighbour.name, neighbour.number) == (str(row["id_b"]), row["id_b"] + 1)
+        assert model.system.infer(neighbour.sims) == pytest.approx(row["similarity"], abs=1e-3)
+        distances = np.array([row[f"d_{name}"] for name in names], float)
+        np.testing.assert_allclose(neighbour.distances, distances, 1e-4)
+    assert read_header(found.layer()).kind is Kind.NEIGHBOURS
+
+
+def test_damaged_neighbours_give_a_clear_error():
+    outcomes = set()
+    for text in [*damaged_copies([[1, "a", 0.5, [0.5, None], [3, None]]], 1000), None, ""]:
+        try:
+            outcomes.add(all(0 <= n.similarity <= 1 for n in parse_neighbours(text, 2)))
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}
+
+
+def test_parts_stand_beside_ids_as_they_came(tmp_path):
+    fixes = [
+        {**row, "id": ["007", "<b>é"][row["id"] % 2], "t": row["t"] + 1000 * row["id"]}
+        for row in journeys(4)
+    ]
+    source = journeys_file(tmp_path / "in.csv", fixes)
+    found = run("cdtw", **source, SPLIT_GAP=100, TRAJECTORIES="TEMPORARY_OUTPUT")
+    whose = [("007", 1), ("007", 2), ("<b>é", 1), ("<b>é", 2)]
+    assert [(row["id"], row["part"]) for row in found.rows("TRAJECTORIES")] == whose
+    assert {(row["id_b"], row["part_b"]) for row in found.rows()} == set(whose)
+    assert json.loads(found.rows("TRAJECTORIES")[0]["neighbours"])[0][1] == "007 (2)"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"ID_FIELD": None}, "Set ID_FIELD"),
+        ({"INTERNAL_FIELDS": ["grade"], "SCALES": "grade: easy < hard"}, "holds 'moderate'"),
+        ({"INTERNAL_FIELDS": ["mode"], "CLASS_FIELD": "mode"}, "gives the answer away"),
+        ({"DIMENSIONS": "S", "WEIGHTS": "position: 0"}, "leaves no variable"),
+        ({"MAX_POINTS": 1}, "MAX_POINTS must be 2"),
+        ({"SPLIT_GAP": 0.001}, "gives 0"),
+        ({"NEIGHBOURS": -1}, "NEIGHBOURS must be"),
+    ],
+)
+def test_mistakes_get_a_message(walkers, parameters, message):
+    with pytest.raises(QgsProcessingException, match=message) as error:
+        run("cdtw", **{**walkers, **parameters})
+    assert "Traceback" not in str(error.value)
+
+
+@pytest.mark.parametrize("name", ["ais", "football", "eth"])
+def test_real_files_run(name):
+    found = run("cdtw", **DATASETS[name].parameters, TRAJECTORIES="TEMPORARY_OUTPUT")
+    assert len(found.rows("TRAJECTORIES")) == found["TRAJECTORY_COUNT"] == found["OBJECTS"]
+    assert all(0 < row["similarity"] <= 1 for row in found.rows())
