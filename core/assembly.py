@@ -189,7 +189,7 @@ def _context(column: np.ndarray | Categories, fixes: Merger) -> np.ndarray | Cat
     used = np.flatnonzero(np.bincount(codes + 1, minlength=len(column.labels) + 1)[1:])
     table = np.full(len(column.labels) + 1, MISSING, np.int32)
     table[used] = np.arange(len(used))
-    return Categories(table[codes], [column.labels[code] for code in used])
+    return Categories(table[codes], [column.labels[code] for code in used.tolist()])
 
 
 def _fill_heights(tracks: Tracks, heights: np.ndarray, progress: Progress) -> int:

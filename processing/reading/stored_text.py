@@ -73,7 +73,7 @@ class StoredText:
         if not unsaved.any():
             return texts
         values = objects([text_of(text) for text in texts.tolist()])
-        for row in np.flatnonzero(unsaved):
+        for row in np.flatnonzero(unsaved).tolist():
             values[row] = plain(features[row].attribute(index))
         return values
 

@@ -69,7 +69,7 @@ def text_batches(
                     [row[x] for row in batch], [row[y] for row in batch], point
                 )
                 shown += len(batch) - hidden
-                placed += np.count_nonzero(np.isfinite(xyz[:, :2]).all(axis=1))
+                placed += int(np.count_nonzero(np.isfinite(xyz[:, :2]).all(axis=1)))
                 columns = {
                     field.name(): _column([row[position] for row in batch], field, point)
                     for field, position in zip(fields, positions)
