@@ -35,7 +35,8 @@ class Desktop:
         self.dock: MovesigDock | None = None
         provider.make_dialog = make_dialog
 
-        window = iface.mainWindow()
+        # Held, because Python forgets the methods of dialogs whose parent it has forgotten.
+        window = self._window = iface.mainWindow()
         self.toggle = QAction(icon("movesig"), tr("Movement Signatures Panel"), window)
         self.toggle.setObjectName("MovesigToggle")
         self.toggle.setCheckable(True)
@@ -79,7 +80,7 @@ class Desktop:
         if self.dock is None:
             from ..ui.dock import MovesigDock
 
-            self.dock, window = MovesigDock(self._iface), self._iface.mainWindow()
+            self.dock, window = MovesigDock(self._iface), self._window
             self.dock.visibilityChanged.connect(self.toggle.setChecked)
             if not window.restoreDockWidget(self.dock):
                 area = Qt.DockWidgetArea.RightDockWidgetArea

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from qgis.core import QgsGeometry
+from qgis.core import QgsGeometry, QgsPointXY
 
 from ..core.errors import InputError
 from ..core.paths import Paths
@@ -72,7 +72,8 @@ class Movement:
         return self._lines(*whole.pieces(np.array(self._objects(pair)), *ends_us, _MOST_VERTICES))
 
     def _lines(self, ground: np.ndarray, offsets: np.ndarray) -> list[QgsGeometry]:
-        return [QgsGeometry.fromWkt(line.wkt) for line in lines(self.layer, ground, offsets)]
+        vertices = (np.transpose(line.xy).tolist() for line in lines(self.layer, ground, offsets))
+        return [QgsGeometry.fromPolylineXY([QgsPointXY(*xy) for xy in line]) for line in vertices]
 
     def fixes(self, pair: Pair) -> int:
         return int(np.diff(self.layer.tracks.offsets)[self._objects(pair)].sum())

@@ -31,6 +31,7 @@ QUndoCommand: Any = getattr(QtGui, "QUndoCommand", None) or QtWidgets.QUndoComma
 
 
 class Cutting(QObject):
+    stored = pyqtSignal()
     failed = pyqtSignal(str)
 
     def __init__(self, model: DockModel, project: QgsProject) -> None:
@@ -112,7 +113,9 @@ class Cutting(QObject):
         model.try_cut(None)
         with OverrideCursor(Qt.CursorShape.WaitCursor):
             written = _edit(layer, kind, changes, clusters)
-        if not written:
+        if written:
+            self.stored.emit()
+        else:
             model.try_cut(height)
             self.failed.emit(tr("The layer refused the new values, and is unchanged."))
 

@@ -63,7 +63,12 @@ class MovesigDock(QgsDockWidget):
         self.toolbar.asked.connect(self._ask)
         self.toolbar.failed.connect(self._warn)
         self.cutting.failed.connect(self._warn)
-        self.toggleViewAction().toggled.connect(self._attach)
+        self.cutting.stored.connect(self._on_stored)
+        self.visibilityChanged.connect(self._on_visibility)
+        # Floating or docking hides the dock for a moment, which is not closing it.
+        self._recheck = QTimer(self)
+        self._recheck.setSingleShot(True)
+        self._recheck.timeout.connect(self._attach)
         project, self._links = self._project, Links()
         self._links.add(self._follow, iface.currentLayerChanged)
         self._links.add(self._on_added, project.layersAdded)
@@ -74,7 +79,8 @@ class MovesigDock(QgsDockWidget):
     def unload(self) -> None:
         self._links.clear()
         self._settle.stop()
-        self.toggleViewAction().toggled.disconnect(self._attach)
+        self._recheck.stop()
+        self.visibilityChanged.disconnect(self._on_visibility)
         self.model.close()
         self.cutting.close()
         self.outline.close()
@@ -94,7 +100,16 @@ class MovesigDock(QgsDockWidget):
             tree_share=self._state.tree_share if share is None else share,
         )
 
-    def _attach(self, opened: bool) -> None:
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self.explorer.fit(self.size())
+
+    def _on_visibility(self, visible: bool) -> None:
+        self.marks.setOpacity(visible)
+        self._recheck.start(0)
+
+    def _attach(self) -> None:
+        opened = not self.isHidden()
         if opened and not self._attached:
             self._attached = True
             self._restore(prefer_active=not self._state.open)
@@ -166,7 +181,8 @@ class MovesigDock(QgsDockWidget):
     def _choose(self) -> None:
         if (layer := self._project.mapLayer(self.results.currentData())) is not None:
             self._iface.setActiveLayer(layer)
-            self._follow(layer)
+            if layer is not self.model.layer or self.model.problem:
+                self.model.show_layer(layer)
 
     def _show_page(self) -> None:
         model = self.model
@@ -181,6 +197,11 @@ class MovesigDock(QgsDockWidget):
     def _ask(self, name: str) -> None:
         source = self.model.source.layer
         open_dialog(self._iface, name, self.welcome.layer if source is None else source)
+
+    def _on_stored(self) -> None:
+        self._iface.setActiveLayer(self.model.layer)  # the one that Undo and Save act on
+        text = tr("The cut is stored. Save the layer's edits to keep it, or undo it.")
+        self._iface.messageBar().pushMessage(TITLE, text, Qgis.MessageLevel.Info, 6)
 
     def _warn(self, text: str) -> None:
         self._iface.messageBar().pushMessage(TITLE, escape(text), Qgis.MessageLevel.Warning, 10)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtWidgets import QSplitter, QTabWidget
 
 from ..processing.results.header import Kind
@@ -20,6 +18,7 @@ from .views.tree import TreeView
 from .views.view import View
 
 _SIDE_BY_SIDE_RATIO = 1.3
+_SIDE_BY_SIDE_PIXELS = 660
 
 
 class Explorer(QSplitter):
@@ -79,7 +78,7 @@ class Explorer(QSplitter):
     def _remember_tab(self, at: int) -> None:
         self._wanted = self.tabs.widget(at) or self._wanted
 
-    def resizeEvent(self, event: Any) -> None:
-        wide = self.width() > _SIDE_BY_SIDE_RATIO * self.height() and self.width() > 600
+    def fit(self, size: QSize) -> None:
+        """Side by side in a dock that is wide, as at the bottom of the window."""
+        wide = size.width() > max(_SIDE_BY_SIDE_RATIO * size.height(), _SIDE_BY_SIDE_PIXELS)
         self.setOrientation(Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical)
-        super().resizeEvent(event)

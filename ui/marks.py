@@ -49,7 +49,6 @@ class Marks(QgsMapCanvasItem):
         self._crs = QgsCoordinateReferenceSystem()
         self._veil = 0.0
         self.setZValue(_Z_ABOVE_THE_MAP)
-        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
         self.hide()
 
     def draw(

@@ -9,8 +9,8 @@ from .links import Links
 from .marks import Line, Marks
 from .model import DockModel
 
-_MOST_FEATURES = 200
-_MOST_VERTICES = 10_000
+_MOST_FEATURES = 100
+_MOST_VERTICES = 4_000
 
 
 class Outline:

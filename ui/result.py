@@ -83,7 +83,7 @@ class Result:
 
     def tag(self, row: int) -> str:
         """The shortest name."""
-        if number := self.text("sig_id", row):
+        if number := self.text("sig_id", row) or self.text("encounter", row):
             return f"#{number}"
         parts = (self.text(name, row) for name in ("id", "id_a", "part", "part_a"))
         return " #".join(filter(None, parts))
@@ -91,7 +91,8 @@ class Result:
     def name(self, row: int) -> str:
         """Such as `#12 · Ann – Bob`."""
         pair = " – ".join(filter(None, (self.text("id_k", row), self.text("id_l", row))))
-        parts = self.tag(row), self.text("scene", row), pair
+        scene = self.text("scene", row)
+        parts = self.tag(row), scene and f"{self.header.source.get('scene_field')} {scene}", pair
         return " · ".join(filter(None, parts)) or tr("Feature {id}", id=self.fids[row])
 
     def rows_involving(self, wanted: Collection[tuple[str, str]]) -> np.ndarray:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Callable
 
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.core import QgsSingleSymbolRenderer
+from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QAction, QFileDialog, QMenu, QToolBar, QToolButton, QWidget
 
 from ..core.errors import InputError
@@ -43,6 +44,7 @@ class Toolbar(QToolBar):
         self.restyle = self._add(
             "propertyicons/symbology", tr("Colour the map like the plots"), self._restyle
         )
+        self.restyle.setIconText(tr("Colour map"))
         self.addSeparator()
         self.show_all = self._add("mActionZoomFullExtent", tr("Zoom the plots out"), self._show_all)
         self.exports = self._menu("mActionSaveMapAsImage", tr("Export a plot as PNG or SVG"))
@@ -66,9 +68,14 @@ class Toolbar(QToolBar):
 
     def _enable(self) -> None:
         model = self._model
-        mapped = bool(model.result and model.layer is not None and model.layer.isSpatial())
+        layer: Any = model.layer
+        mapped = model.result is not None and layer.isSpatial()
         self.pick.setEnabled(mapped)
         self.restyle.setEnabled(mapped)
+        # A layer from elsewhere comes in one colour, so the button says what it is for.
+        plain = mapped and isinstance(layer.renderer(), QgsSingleSymbolRenderer)
+        style = Qt.ToolButtonStyle.ToolButtonTextBesideIcon if plain else self.toolButtonStyle()
+        self.widgetForAction(self.restyle).setToolButtonStyle(style)
         self.zoom.setEnabled(mapped and len(model.selection) > 0)
         self.deselect.setEnabled(len(model.selection) > 0)
         for action in self.show_all, self.exports.menuAction():
@@ -116,3 +123,4 @@ class Toolbar(QToolBar):
             style_result(self._model.layer)
         except InputError as error:
             self.failed.emit(str(error))
+        self._enable()

@@ -1,6 +1,6 @@
 """How quickly the dock answers, in the real desktop, with a small and a large result.
 
-Each time runs from the change to the end of the dock's repaint. The map draws on other threads.
+Each time runs from the change to the end of the repaint. The map's layers draw on other threads.
 """
 
 import statistics
@@ -65,6 +65,7 @@ def measure_size(stage, folder, pairs):
                 QApplication.processEvents()
                 time.sleep(0.001)
             stage.dock.repaint()
+            stage.canvas.viewport().repaint()
             times.append(1000 * (time.perf_counter() - start))
             stage.desktop.pause(0.3)
         return statistics.median(times), max(times)
@@ -81,6 +82,7 @@ def measure_size(stage, folder, pairs):
     return {
         "Select one feature": milliseconds(select(1)),
         "Select two, with their difference": milliseconds(select(2)),
+        "Select 100, which are outlined": milliseconds(select(100)),
         "Select half, at random": milliseconds(select(pairs // 2)),
         "Select all": milliseconds(select(pairs)),
         "Zoom the dendrogram": milliseconds(zoom),

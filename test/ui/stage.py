@@ -45,6 +45,7 @@ class Stage:
             if layer.isEditable():
                 layer.rollBack()
         self.iface.newProject(False)
+        self.iface.messageBar().clearWidgets()
         self.settle()
 
     def settle(self):

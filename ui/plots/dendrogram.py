@@ -91,8 +91,8 @@ class DendrogramPlot(Plot):
         ink = self.ink
         for strip in self.band, self.names:
             strip.setFixedHeight(QFontMetricsF(ink.font).height() + 2)
-        self.cut_line.setPen(pg.mkPen(ink.shade(0.8), style=Qt.PenStyle.DashLine))
-        self.cut_line.setHoverPen(pg.mkPen(ink.accent, width=2))
+        self.cut_line.setPen(ink.pen(ink.shade(0.8), style=Qt.PenStyle.DashLine))
+        self.cut_line.setHoverPen(ink.pen(ink.accent, width=2))
         offsets = ragged.run_offsets(self._labels)
         cluster = self._labels[offsets[:-1]].tolist()
         clusters = Runs(
@@ -148,12 +148,15 @@ class DendrogramPlot(Plot):
         )
 
     def _draw_lines(self, x: np.ndarray, y: np.ndarray, kind: np.ndarray, bold: bool) -> None:
+        ink, (low, high) = self.ink, self.box.viewRange()[0]
+        inside = (x.max(axis=1) >= low) & (x.min(axis=1) <= high)  # SVG would not clip them
+        x, y, kind = x[inside].clip(low, high), y[inside], kind[inside]
         for number in {*self._curves, *np.unique(kind).tolist()}:
             if number not in self._curves:
                 self._curves[number] = pg.PlotCurveItem()
                 self.box.addItem(self._curves[number])
-            pen = pg.mkPen(
-                palette.cluster_colour(number) if number >= 0 else self.ink.shade(0.6),
+            pen = ink.pen(
+                palette.cluster_colour(number) if number >= 0 else ink.shade(0.6),
                 width=2 if bold and number >= 0 else 1,
                 style=Qt.PenStyle.DotLine if number == _UNKNOWN else Qt.PenStyle.SolidLine,
             )

@@ -40,6 +40,7 @@ class StagePlot(Plot):
             margin.getAxis(along).setTicks([[]])
         for side in "left", "bottom":
             self.surface.getAxis(side).setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+            self.surface.getAxis(side).setStyle(hideOverlappingLabels=False)
 
     def show_stage(self, stage: Stage) -> None:
         self._stage = stage
@@ -67,7 +68,7 @@ class StagePlot(Plot):
         self._draw_sets(self.top, stage.own, 1)
         values, outputs = stage.surface(_SURFACE_STEPS)
         if stage.so_far is None:
-            self.surface.plot(values, outputs[0], pen=pg.mkPen(ink.accent, width=2), antialias=True)
+            self.surface.plot(values, outputs[0], pen=ink.pen(ink.accent, width=2), antialias=True)
             return
         self._draw_sets(self.side, stage.so_far, -1)
         colours = pg.ColorMap(None, palette.RAMP).getLookupTable()
@@ -76,13 +77,13 @@ class StagePlot(Plot):
         self.surface.addItem(image)
         for peaks, angle in (stage.own.peaks, 90), (stage.so_far.peaks, 0):
             for peak in peaks[1:-1].tolist():
-                self.surface.addItem(pg.InfiniteLine(peak, angle, pg.mkPen(faded("white", 0.35))))
+                self.surface.addItem(pg.InfiniteLine(peak, angle, ink.pen(faded("white", 0.35))))
 
     def _draw_sets(self, chart: pg.PlotItem, partition: Partition, way: int) -> None:
         """Dotted before tuning. `way` is -1 for sets that lie on their side."""
         ink, untuned = self.ink, partition.untuned
-        dotted = pg.mkPen(ink.shade(0.45), style=Qt.PenStyle.DotLine)
-        for sets, pen in (untuned, dotted), (partition, pg.mkPen(ink.accent, width=1.5)):
+        dotted = ink.pen(ink.shade(0.45), style=Qt.PenStyle.DotLine)
+        for sets, pen in (untuned, dotted), (partition, ink.pen(ink.accent, width=1.5)):
             for at, memberships in enumerate(np.eye(len(sets.peaks))):
                 near = slice(max(at - 1, 0), at + 2)
                 points = sets.peaks[near], memberships[near]
@@ -145,8 +146,8 @@ class FrontPlot(Plot):
             (tr("validation"), ink.accent, [each.validation_rmse for each in front]),
         ):
             dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": colour}
-            self.chart.plot(rules, errors, pen=colour, name=name, antialias=True, **dots)
-        chosen, ring = self._model.candidate, pg.mkPen(palette.ROLES[0], width=2)
+            self.chart.plot(rules, errors, pen=ink.pen(colour), name=name, antialias=True, **dots)
+        chosen, ring = self._model.candidate, ink.pen(palette.ROLES[0], width=2)
         look = {"size": 13, "pen": ring, "brush": None, "antialias": True, "name": tr("chosen")}
         self.chart.addItem(pg.ScatterPlotItem([chosen.rules], [chosen.validation_rmse], **look))
 

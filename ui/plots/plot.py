@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from qgis.PyQt.QtCore import QBuffer, QEvent, QPointF, QRectF, QSize, Qt, pyqtSignal
-from qgis.PyQt.QtGui import QColor, QFont, QImage, QPainter, QPalette
+from qgis.PyQt.QtGui import QColor, QFont, QImage, QPainter, QPalette, QPen
 from qgis.PyQt.QtSvg import QSvgGenerator
 
 # isort: split
@@ -22,6 +23,13 @@ class Ink:
     paper: QColor
     text: QColor
     font: QFont
+    pixel_ratio: float
+
+    def pen(
+        self, colour: QColor | str, width: float = 1, style: Any = Qt.PenStyle.SolidLine
+    ) -> QPen:
+        """pyqtgraph's widths are in the device's pixels, which are hairlines at high DPI."""
+        return pg.mkPen(colour, width=width * self.pixel_ratio, style=style)
 
     def shade(self, strength: float) -> QColor:
         """From the paper at 0 to the text at 1."""
@@ -49,6 +57,11 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
     return colour
 
 
+def _lit(colour: QColor, least: int, most: int) -> QColor:
+    hue, saturation, lightness, _ = colour.getHsl()
+    return QColor.fromHsl(hue, saturation, min(max(lightness, least), most))
+
+
 class Plot(pg.GraphicsLayoutWidget):
     """Subclasses keep their data, and draw it in `redraw` with the colours of `ink`."""
 
@@ -58,6 +71,7 @@ class Plot(pg.GraphicsLayoutWidget):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.title = title
+        self._export_ratio = 0
         self._charts: list[pg.PlotItem] = []
         self.setAccessibleName(title)
         self.setMinimumHeight(90)
@@ -71,9 +85,12 @@ class Plot(pg.GraphicsLayoutWidget):
         font.setPointSizeF(max(font.pointSizeF() * 0.88, 7))
         roles = QPalette.ColorRole.Base, QPalette.ColorRole.Text
         paper, text = (palette.color(QPalette.ColorGroup.Active, role) for role in roles)
-        if paper.lightness() < 128:  # dark themes are too dim for fine lines and small text
-            paper, text = paper.darker(140), text.lighter(130)
-        return Ink(paper, text, font)
+        # Themes in greys leave too little contrast for fine lines and colours.
+        if paper.lightness() < text.lightness():
+            paper, text = _lit(paper, 0, 36), _lit(text, 220, 255)
+        else:
+            paper = _lit(paper, 235, 255)
+        return Ink(paper, text, font, self._export_ratio or self.devicePixelRatioF())
 
     def add_chart(self, row: int, column: int = 0, **options: Any) -> pg.PlotItem:
         """Axes that follow the theme, without pyqtgraph's menus and buttons."""
@@ -90,10 +107,9 @@ class Plot(pg.GraphicsLayoutWidget):
         for chart in self._charts:
             for side in "left", "bottom":
                 axis = chart.getAxis(side)
-                axis.setPen(ink.shade(0.35))
+                axis.setPen(ink.pen(ink.shade(0.35)))
                 axis.setTextPen(ink.shade(0.75))
                 axis.setStyle(tickFont=ink.font, tickLength=3, maxTickLevel=1, maxTextLevel=1)
-                axis.setStyle(hideOverlappingLabels=False)
                 axis.label.setFont(ink.font)
 
     def show_all(self) -> None:
@@ -117,21 +133,28 @@ class Plot(pg.GraphicsLayoutWidget):
             drawing.setResolution(self.logicalDpiX())
             drawing.setSize(area.size())
             drawing.setViewBox(area)
-            self._paint_on(drawing)
+            self._paint_on(drawing, 1)
+            # Viewers that lack the font would fall back on one with serifs.
+            family = re.compile(rb'(<[^<>]*\sfont-family="[^"]*)')
+            path.write_bytes(family.sub(rb"\1, sans-serif", bytes(content.data())))
         else:
             image = QImage(area.size() * _EXPORT_SCALE, QImage.Format.Format_RGB32)
             image.setDevicePixelRatio(_EXPORT_SCALE)
-            self._paint_on(image)
+            self._paint_on(image, _EXPORT_SCALE)
             image.save(content, "PNG")
-        path.write_bytes(bytes(content.data()))
+            path.write_bytes(bytes(content.data()))
 
-    def _paint_on(self, device: Any) -> None:
+    def _paint_on(self, device: Any, pixel_ratio: int) -> None:
+        self._export_ratio = pixel_ratio
         self.point_at(None)
+        self.redraw()
         area, painter = self.viewport().rect(), QPainter(device)
         try:
             self.render(painter, QRectF(area), area)
         finally:
             painter.end()
+            self._export_ratio = 0
+            self.redraw()
 
     def _on_click(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and not event.double():

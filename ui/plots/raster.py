@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from qgis.PyQt.QtCore import QLineF, QPointF, QRectF, Qt
-from qgis.PyQt.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPen
+from qgis.PyQt.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPen, QTransform
 
 from ...processing import palette
 from .grid import INFEASIBLE, NO_PAIR, Grid
@@ -18,6 +18,7 @@ from .scale import Scale
 from .strips import CENTRE, LEFT, RIGHT, write
 
 _LEAST_GRID_PIXELS = 7
+_SVG_SCALE = 4
 _LINES = "#9AA3B2"
 
 
@@ -93,8 +94,12 @@ class Raster(pg.ViewBox):
         content = pixels.tobytes()
         image = QImage(content, len(columns), len(rows), QImage.Format.Format_ARGB32).copy()
         box = self._box(*(size * n for n in (rows.start, columns.start, len(rows), len(columns))))
-        if painter.paintEngine().type() == QPaintEngine.Type.SVG:  # viewers blur small images
-            image = image.scaled(image.size() * ceil(4 * box.width() / len(columns)))
+        if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+            # Viewers blur a small image, and Qt writes no clip.
+            enlarge = QTransform.fromScale(_SVG_SCALE, _SVG_SCALE)
+            image = image.scaled(enlarge.mapRect(box).size().toSize())
+            image = image.copy(enlarge.mapRect(self.rect().translated(-box.topLeft())).toRect())
+            box = self.rect()
         painter.drawImage(box, image)
 
     def _paint_grid(self, painter: QPainter, grid: Grid, ink: Ink) -> None:
@@ -115,7 +120,7 @@ class Raster(pg.ViewBox):
             painter.setPen(QPen(QColor(colour), width))
             painter.drawLines([line for box in boxes for line in self._lines(box, parts)])
         painter.setPen(QPen(QColor(_LINES), 2) if tile > 40 else QPen(ink.paper, 1))
-        painter.drawRects(boxes)
+        painter.drawRects([box.intersected(self.rect().adjusted(-1, -1, 1, 1)) for box in boxes])
 
     def _lines(self, tile: QRectF, parts: int) -> Iterator[QLineF]:
         seen = tile.intersected(self.rect())
@@ -146,7 +151,8 @@ class Raster(pg.ViewBox):
                 start, end = max(start, 0), min(end, area.width() if at_top else area.height())
                 if block >= len(names[at_top]) or (end - start) * every < line / 2:
                     continue
-                middle, along = (start + end) / 2, margin <= line + 4
+                middle, name = (start + end) / 2, names[at_top][block]
+                along = margin <= line + 4 and (at_top or len(name) > 1)
                 painter.save()
                 painter.translate(area.topLeft() + QPointF(middle * at_top, middle * (not at_top)))
                 painter.rotate(-90 if at_top != along else 0)
@@ -156,5 +162,5 @@ class Raster(pg.ViewBox):
                     box, side = QRectF(4, -line / 2, margin - 4, line), LEFT
                 else:
                     box, side = QRectF(-margin, -line / 2, margin - 4, line), RIGHT
-                write(painter, box, names[at_top][block], side, ends=True)
+                write(painter, box, name, side, ends=True)
                 painter.restore()

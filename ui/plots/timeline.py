@@ -17,6 +17,18 @@ from .plot import Plot, pg
 from .strips import NO_RUNS, Runs, Strip
 
 _MOST_PERIODS_SHOWN = 12
+_MOST_POINTS = 2_000
+
+
+class _DateAxis(pg.DateAxisItem):
+    def tickValues(self, *view: float) -> list[tuple[float, list[float]]]:
+        """Without the ticks that crowd a coarser one, as the 31st does the next month."""
+        levels, taken = [], np.empty(0)
+        for spacing, ticks in super().tickValues(*view):
+            clear = [tick for tick in ticks if not np.any(abs(taken - tick) < 0.7 * spacing)]
+            levels.append((spacing, clear))
+            taken = np.append(taken, clear)
+        return levels
 
 
 class TimelinePlot(Plot):
@@ -36,7 +48,8 @@ class TimelinePlot(Plot):
         self.box.sigResized.connect(self._fit_glow)
         self.ci.addItem(self.strip, 0, 0)
         self.ci.layout.setRowSpacing(0, 4)
-        self._curve = self.chart.plot(connect="finite", antialias=True)
+        self._curve = pg.PlotCurveItem(connect="finite", antialias=True)
+        self.box.addItem(self._curve)
         self._cursor = pg.InfiniteLine()
         self._cursor.hide()
         self.box.addItem(self._cursor)
@@ -44,6 +57,7 @@ class TimelinePlot(Plot):
         self._course: Course | None = None
         self._period_us = 0, 0
         self._unit_us: float = SECOND_US
+        self.box.sigXRangeChanged.connect(self._draw_curve)
 
     def show_course(
         self, course: Course, period_us: tuple[int, int], unit_s: float | None, distance: str
@@ -52,11 +66,10 @@ class TimelinePlot(Plot):
         self._course, self._period_us = course, period_us
         self._unit_us = (unit_s or 1) * SECOND_US
         dates = unit_s is None
-        if dates != isinstance(self.chart.getAxis("bottom"), pg.DateAxisItem):
-            axis = pg.DateAxisItem(utcOffset=0) if dates else pg.AxisItem("bottom")
+        if dates != isinstance(self.chart.getAxis("bottom"), _DateAxis):
+            axis = _DateAxis(utcOffset=0) if dates else pg.AxisItem("bottom")
             self.chart.setAxisItems({"bottom": axis})
         self.chart.setLabel("left", distance)
-        self._curve.setData(course.time_us / self._unit_us, course.distance_m)
         low, high = course.start_us[0] / self._unit_us, course.end_us[-1] / self._unit_us
         self.box.setLimits(xMin=low, xMax=high, minXRange=min(1e4 / self._unit_us, high - low))
         self.show_all()
@@ -75,10 +88,11 @@ class TimelinePlot(Plot):
         super().redraw()
         ink, course = self.ink, self._course
         self.strip.setFixedHeight(2 * QFontMetricsF(ink.font).height())
-        self._curve.setPen(pg.mkPen(ink.shade(0.85), width=1.5))
-        self._cursor.setPen(ink.accent)
+        self._curve.setPen(ink.pen(ink.shade(0.85), width=1.5))
+        self._cursor.setPen(ink.pen(ink.accent))
         if course is None:
             return
+        self._draw_curve()
         labels = relations.labels(course.calculus)[course.relation]
         episodes = Runs(
             course.start_us / self._unit_us,
@@ -90,6 +104,21 @@ class TimelinePlot(Plot):
         start, end = np.divide(self._period_us, self._unit_us)[:, None]
         part = (end - start) * self._unit_us < 0.99 * (course.end_us[-1] - course.start_us[0])
         self._glow.show_runs(Runs(start, end, lambda run: ink.glow) if part else NO_RUNS, ink)
+
+    def _draw_curve(self) -> None:
+        """Only what is in view, and from its left edge: SVG neither clips nor keeps ten digits."""
+        if self._course is None:
+            return
+        (low, high), time = self.box.viewRange()[0], self._course.time_us / self._unit_us
+        distance, inside = self._course.distance_m, (time > low) & (time < high)
+        first, last = np.interp([low, high], time, distance)
+        x, y = np.hstack([low, time[inside], high]), np.hstack([first, distance[inside], last])
+        if len(x) > _MOST_POINTS:
+            starts = np.arange(0, len(x), 2 * len(x) // _MOST_POINTS)
+            extremes = [extreme.reduceat(y, starts) for extreme in (np.minimum, np.maximum)]
+            x, y = np.repeat(x[starts], 2), np.column_stack(extremes).ravel()
+        self._curve.setData(x - low, y)
+        self._curve.setPos(low, 0)
 
     def _fit_glow(self) -> None:
         self._glow.setGeometry(self.box.rect())

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsGeometry
 
+from ...core import ragged
 from ...core.language import tr
 from ...core.qtc import relations
 from ...core.qtc.course import Course
@@ -45,7 +46,7 @@ class TimelineView(View):
         self.reading = Job(tr("Reading points"), self._take, self._fail)
         self.labelling = Job(tr("Labelling a pair"), self._draw, self._fail)
 
-        self.feature = Choices(tr("Which of the selected features to show"))
+        self.feature = Choices(tr("Which feature to show: one of the selected, if any are"))
         self.pairs = Choices(tr("Which pair of the group to show"))
         self.sources = Choices(tr("The point layer that this result was made from"))
         self.plot, self.readout = TimelinePlot(), Readout(2)
@@ -71,8 +72,7 @@ class TimelineView(View):
         self._marks.clear()
         self._pair = self.course = None
         self._offer_choices(result)
-        if result is None or not len(model.selection):
-            self.explain(tr("Select a feature to see how its two objects moved."))
+        if result is None:
             return
         at, source = self.feature.currentData(), model.source.layer
         pair = self._pair = self._pair_of(result, at)
@@ -96,7 +96,7 @@ class TimelineView(View):
             self.explain(f"{why} {remedy or tr('Add them to the project.')}")
 
     def _offer_choices(self, result: Result | None) -> None:
-        rows = self.model.selection[:_MOST_CHOICES].tolist()
+        rows = _offered(result, self.model.selection) if result else []
         self.feature.fill((result.name(at), at) for at in rows if result)
         self.feature.setVisible(bool(rows))
         signed, pairs = result.signed if result else None, []
@@ -198,6 +198,14 @@ class TimelineView(View):
     def hideEvent(self, event: Any) -> None:
         super().hideEvent(event)
         self._marks.clear()
+
+
+def _offered(result: Result, selection: np.ndarray) -> list[int]:
+    """The selected rows or, without any, the first; of an encounter's episodes only one."""
+    rows = selection if len(selection) else np.arange(len(result))
+    if "encounter" in result.texts:
+        rows = rows[ragged.changes(result.texts["encounter"][rows])]
+    return rows[:_MOST_CHOICES].tolist()
 
 
 def _shares(course: Course) -> list[Bar]:

@@ -99,12 +99,16 @@ def test_a_filtered_layer_is_not_cut_in_part(stage, ships):
     store(stage)
     assert not ships.isEditable()
     assert "filter" in stage.iface.messageBar().currentItem().text()
-    stage.iface.messageBar().clearWidgets()
 
 
 def test_leaving_a_layer_gives_it_its_colours_back(stage, ships):
     drawn = colours(ships)
     stage.model.try_cut(0.3)
     assert colours(ships) != drawn
+    stage.dock.setFloating(True)
+    stage.dock.setFloating(False)
+    stage.settle()
+    assert stage.model.trial_cut == 0.3 and colours(ships) != drawn
     stage.dock.close()
+    stage.settle()
     assert colours(ships) == drawn
