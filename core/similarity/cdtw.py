@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .lanes import Lanes
 from .series import Series
 from .warping import Pulse, warp_crossed, warp_paired
 
@@ -20,9 +21,7 @@ _RESOLVED_BY_PRODUCTS = 1e-3
 _RESOLVED_BY_SINGLES = 1e-6
 _LONGEST_PATH_IN_SINGLES = 50_000
 
-_SHEET_SIDE = 64
-_FEWEST_SHEET_PAIRS = 400
-_LEAST_SHEET_FILL = 0.55
+_FEWEST_LANES = 150
 _DIAGONAL_OVERHEAD_CELLS = 12_000
 _MOST_DIAGONAL_CELLS = 200_000
 
@@ -33,17 +32,20 @@ def crossed(rows: Series, columns: Series | None, pulse: Pulse) -> np.ndarray:
     if max(rows.lengths.max(), columns.lengths.max()) <= 1:
         return _plain(rows.firsts[:, None], columns.firsts, rows.nominal)
     wanted = np.outer(rows.lengths > 0, columns.lengths > 0)
-    distances = np.where(wanted, 0.0, np.nan)
     if among:
         place = np.argsort(np.argsort(rows.lengths, kind="stable"))
         wanted &= place[:, None] < place
+    distances = np.full(wanted.shape, np.nan)
     if wanted.any() and not rows.nominal:
-        for sheet, found, resolved in _sheets(rows, columns, wanted, pulse):
-            distances[sheet] = np.where(wanted[sheet], found, distances[sheet])
-            wanted[sheet] &= ~resolved
-    a, b = np.nonzero(wanted)
+        i, j = np.flatnonzero(rows.lengths), np.flatnonzero(columns.lengths)
+        cells = rows.lengths @ (wanted * columns.lengths).sum(axis=1)
+        distances[np.ix_(i, j)] = _by_products(rows.take(i), columns.take(j), cells, pulse)
+    a, b = np.nonzero(wanted & np.isnan(distances))
     distances[a, b] = paired(rows, columns, a, b, pulse)
-    return np.maximum(distances, distances.T) if among else distances
+    if among:
+        distances = np.where(wanted, distances, distances.T)
+        np.fill_diagonal(distances, np.where(rows.lengths, 0, np.nan))
+    return distances
 
 
 def paired(rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, pulse: Pulse) -> np.ndarray:
@@ -88,28 +90,21 @@ def _shrunk(rows: Series, columns: Series) -> tuple[Series, Series, float]:
     )
 
 
-def _sheets(
-    rows: Series, columns: Series, wanted: np.ndarray, pulse: Pulse
-) -> Iterator[tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]]:
-    """Rectangles of pairs that suit `warp_crossed`, their distances, and which are accurate."""
+def _by_products(rows: Series, columns: Series, cells: float, pulse: Pulse) -> np.ndarray | float:
+    """Distances between series that all have values; NaN for those that `paired` must give.
+
+    That is all of them if it would be faster at the `cells` that are wanted.
+    """
     rows, columns, unit = _shrunk(rows, columns)
+    across, down = Lanes.pack(rows), Lanes.pack(columns)
+    slower_by = rows.values.shape[1] + 0.5  # differences take a pass over the cells for each axis
+    if across.count * down.count < _FEWEST_LANES or cells * slower_by < across.size * down.size:
+        return np.nan
     centre = np.median(rows.values[:: len(rows.values) // 256 + 1], axis=0)
-    row_reach, column_reach = rows.reach(centre), columns.reach(centre)
-    for i in _of_like_length(rows):
-        for j in _of_like_length(columns):
-            sheet, n, m = np.ix_(i, j), rows.lengths[i], columns.lengths[j]
-            pairs = len(i) * len(j)
-            fill = n @ wanted[sheet] @ m / (pairs * n[-1] * m[-1])
-            if pairs >= _FEWEST_SHEET_PAIRS and fill >= _LEAST_SHEET_FILL:
-                total = warp_crossed(rows.take(i), columns.take(j), centre, pulse)
-                squared = total / np.maximum(n[:, None], m)
-                floor = _RESOLVED_BY_PRODUCTS * (row_reach[i, None] + column_reach[j])
-                yield sheet, np.sqrt(np.abs(squared)) * unit, squared >= floor
-
-
-def _of_like_length(series: Series) -> list[np.ndarray]:
-    order = np.argsort(series.lengths, kind="stable")[np.count_nonzero(series.lengths == 0) :]
-    return np.split(order, range(_SHEET_SIDE, len(order), _SHEET_SIDE))
+    total = warp_crossed(across, down, centre, pulse)
+    squared = total / np.maximum.outer(rows.lengths, columns.lengths)
+    floor = _RESOLVED_BY_PRODUCTS * np.add.outer(rows.reach(centre), columns.reach(centre))
+    return np.sqrt(np.where(squared >= floor, squared, np.nan)) * unit
 
 
 def _blocks(n: np.ndarray, m: np.ndarray) -> Iterator[np.ndarray]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Callable, TypeVar
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from ..language import tr
 from ..limits import refuse_over
 from ..progress import Progress, silent
 from ..space import Space
+from ..threads import map_blocks
 from ..tracks import Tracks
 from .jobs import Batch, Crossed, Finish, Paired, run_jobs
 from .observing import choose_variables, observe
@@ -28,11 +31,12 @@ MAX_LOCAL_CELLS = 1e14
 TABLE_TRAJECTORIES = 1_000
 """Up to this many, all distances are computed once and kept."""
 
-_GROUP_SIZES = (8, 16, 32, 64, 128, 256)
+_GROUP_TRAJECTORIES = (8, 256)
 _GROUP_POINTS = 32_000
 _PAIRED_JOB_PAIRS = 20_000
 _PAIRED_JOB_CELLS = 300_000_000
 
+Result = TypeVar("Result")
 Tile = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Rows, columns, and the values between them in the last two axes."""
 
@@ -145,7 +149,7 @@ class Comparison:
     def _empty(self, finish: Finish, rows: int, columns: int) -> np.ndarray:
         return np.empty((*finish(np.zeros((len(self.variables), 1))).shape[:-1], rows, columns))
 
-    @property
+    @cached_property
     def _lengths(self) -> np.ndarray:
         return np.max([series.lengths for series in self.batch.series], axis=0)
 
@@ -155,15 +159,9 @@ class Comparison:
     def _groups(self, members: np.ndarray) -> list[np.ndarray]:
         """Places in `members`, in groups of like length that make jobs of a handy size."""
         order = self._by_length(members)
-        points = ragged.offsets_of(self._lengths[members[order]])
-        groups, start = [], 0
-        while start < len(order):
-            fitting = np.searchsorted(points, points[start] + _GROUP_POINTS) - start
-            size = max([size for size in _GROUP_SIZES if size <= fitting], default=_GROUP_SIZES[0])
-            size = fitting if start + fitting > len(order) and fitting <= _GROUP_SIZES[-1] else size
-            groups.append(order[start : start + size])
-            start += size
-        return groups
+        fewest, most = _GROUP_TRAJECTORIES
+        costs = self._lengths[members[order]].clip(_GROUP_POINTS / most, _GROUP_POINTS / fewest)
+        return [order[group] for group in ragged.batches(costs, _GROUP_POINTS)]
 
 
 def compare(
@@ -175,7 +173,7 @@ def compare(
     """Prepare to compare the tracks' trajectories, on our own threads or on `executor`."""
     context = context or Context()
     trajectories = trajectories_of(tracks, context.sampling)
-    variables = choose_variables(trajectories, context)
+    variables = _cancellably(lambda: choose_variables(trajectories, context), progress)
     return compare_variables(trajectories, variables, context.sampling, progress, executor)
 
 
@@ -205,10 +203,7 @@ def compare_variables(
     """As `compare`, for variables that are already chosen."""
     remedy = tr("Choose fewer INTERNAL_FIELDS and EXTERNAL_FIELDS.")
     refuse_over(MAX_VARIABLES, len(variables), tr("variables"), remedy)
-    series = []
-    for one in observe(trajectories, variables, sampling):
-        progress(0)
-        series.append(one)
+    series = _cancellably(lambda: list(observe(trajectories, variables, sampling)), progress)
     remedy = tr("Set MAX_POINTS to thin long trajectories, or SPLIT_GAP to cut them.")
     longest = max(one.lengths.max() for one in series)
     refuse_over(MAX_SERIES_POINTS, longest, tr("points in one trajectory"), remedy)
@@ -234,3 +229,9 @@ def sample_pairs(
     numbers = np.arange(total) if total <= most else random.choice(total, most, replace=False)
     later = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(np.int64)
     return members[numbers - later * (later - 1) // 2], members[later]
+
+
+def _cancellably(work: Callable[[], Result], progress: Progress) -> Result:
+    """Steps over millions of fixes take seconds, and cannot report on the way."""
+    (result,) = map_blocks(lambda _: work(), [None], progress)
+    return result

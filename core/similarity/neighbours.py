@@ -78,11 +78,15 @@ def find_neighbours(
             best_labelled.offer(i, keys[:, classes[j] >= 0])
             unlikeness.store(i, j, block)
 
-    a, b = best.pairs()
-    distances = comparison.pairs(a, b, portion(progress, 0.95, 1))
-    nearest = _ranked(a, b, scorer.score(distances), distances)
+    parts = []
+    for some in ragged.batches(np.full(size, count), _PAIRS_AT_ONCE):
+        a, b = best.pairs(some)
+        step = portion(portion(progress, 0.95, 1), some.start / size, some.stop / size)
+        distances = comparison.pairs(a, b, step)
+        parts.append(vars(_ranked(a, b, scorer.score(distances), distances)).values())
+    nearest = Ranked(*map(np.hstack, zip(*parts)))
     predicted = np.full(size, -1)
-    a, b = best_labelled.pairs()
+    a, b = best_labelled.pairs(slice(0, size))
     predicted[a] = classes[b]
     return Neighbourhood(nearest, unlikeness.to, predicted)
 
@@ -130,9 +134,9 @@ class _Best:
             joined = np.hstack([self.keys[rows], keys[better]])
             self.keys[rows] = np.partition(joined, offered, axis=1)[:, offered:]
 
-    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
-        a, place = np.nonzero(self.keys != _NOBODY)
-        return a, ~self.keys[a, place] & (2**_INDEX_BITS - 1)
+    def pairs(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        a, place = np.nonzero(self.keys[rows] != _NOBODY)
+        return a + rows.start, ~self.keys[rows][a, place] & (2**_INDEX_BITS - 1)
 
 
 class _Unlikeness:

@@ -3,7 +3,7 @@
 A cell depends only on the two anti-diagonals before its own, so one NumPy call can work on a
 whole anti-diagonal of every pair. Each series is padded with at least one point that is free
 against padding and prohibitive against a real point. The best path therefore leaves a pair's real
-cells at their last corner and runs on at no cost, and all pairs end in the same cell.
+cells at their last corner and runs on at no cost, so pairs of any lengths can share a table.
 
 Values must be at most about 1 apart, which keeps padding prohibitive in single precision.
 """
@@ -14,6 +14,8 @@ from typing import Callable
 
 import numpy as np
 
+from .. import ragged
+from .lanes import Lanes
 from .series import Series
 
 Pulse = Callable[[], None]
@@ -25,27 +27,44 @@ _PADDING = 2.0**60
 _CACHE_LINE = 64
 
 
-def warp_crossed(rows: Series, columns: Series, centre: np.ndarray, pulse: Pulse) -> np.ndarray:
+def warp_crossed(rows: Lanes, columns: Lanes, centre: np.ndarray, pulse: Pulse) -> np.ndarray:
     """The CDTW of every row series with every column series, in single precision.
 
     Costs come from one matrix product, as |a|² - 2ab + |b|². That is the fastest way, but its
     rounding error grows with the squared distance from `centre`.
+
+    Where the padding of a row meets that of a column, one pair ends and another starts. Those
+    cells are read and set to 0 as the sweep passes them.
     """
-    left, right = _factors(rows, centre, -2, 1), _factors(columns, centre, 1, 2)
-    left = np.ascontiguousarray(left.transpose(1, 2, 0))
-    right = np.ascontiguousarray(right.transpose(1, 0, 2)[::-1])
+    left = _factors(rows, centre, -2, 1)
+    right = np.ascontiguousarray(_factors(columns, centre, 1, 2)[::-1].swapaxes(1, 2))
+    n, m, lanes = rows.length, columns.length, (rows.count, columns.count)
+    (i, p), (j, q) = rows.borders, columns.borders
+    diagonals = np.add.outer(i, j).astype(np.min_scalar_type(n + m)).ravel()
+    order = np.argsort(diagonals, kind="stable")
+    firsts = ragged.offsets_of(np.bincount(diagonals, minlength=n + m)).tolist()
+    cells = (((i[:, None] - j + m) >> 1) * lanes[0] + p[:, None]) * lanes[1] + q
+    cells, totals = cells.ravel()[order], np.empty(len(order), np.float32)
 
     def costs(i: slice, j: slice, out: np.ndarray) -> None:
         np.matmul(left[i], right[j], out=out)
 
-    return _sweep(costs, len(left), len(right), (len(rows), len(columns)), np.float32, pulse)
+    def restart(diagonal: int, places: np.ndarray) -> None:
+        corners = slice(firsts[diagonal], firsts[diagonal + 1])
+        totals[corners] = places.take(cells[corners])
+        places.put(cells[corners], 0)
+
+    _sweep(costs, n, m, lanes, np.float32, pulse, restart)
+    found = np.empty((len(i), len(j)))
+    found.ravel()[order] = totals
+    return found[: len(rows.series), : len(columns.series)]
 
 
 def warp_paired(
     rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, dtype: type, pulse: Pulse
 ) -> np.ndarray:
     """The CDTW of `rows[a]` with `columns[b]`, from differences to each pair's first value."""
-    left, right = _lanes(rows, a, dtype), _lanes(columns, b, dtype, reverse=True)
+    left, right = _padded(rows, a, dtype), _padded(columns, b, dtype, reverse=True)
     right += (columns.firsts[b] - rows.firsts[a]).T[:, None, :].astype(dtype)
     axes, n, m = len(left), left.shape[1], right.shape[1]
     scratch = _aligned((min(n, m), len(a)), dtype)
@@ -63,9 +82,15 @@ def warp_paired(
 
 
 def _sweep(
-    costs: _Costs, n: int, m: int, lanes: tuple[int, ...], dtype: type, pulse: Pulse
+    costs: _Costs,
+    n: int,
+    m: int,
+    lanes: tuple[int, ...],
+    dtype: type,
+    pulse: Pulse,
+    after: Callable[[int, np.ndarray], None] | None = None,
 ) -> np.ndarray:
-    """The last cell of an n × m table in every lane.
+    """The last cell of an n × m table in every lane. `after` sees each finished anti-diagonal.
 
     Cell (i, j) lives at place i - j + m, where it overwrites (i - 1, j - 1); the cells above it
     and to its left are the two places beside it. Even and odd places have an array each, so that
@@ -90,32 +115,30 @@ def _sweep(
             np.minimum(cells, beside[:-1], out=cells)
             np.minimum(cells, beside[1:], out=cells)
             np.add(cells, cost[:width], cells)
+            if after:
+                after(diagonal, places[odd])
     return places[n % 2][n // 2].astype(float)
 
 
-def _padded(series: Series, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(axes, points, series) values less their origins, and which (point, series) are padding."""
-    point = np.arange(series.lengths.max() + 1)[:, None]
-    values = series.values.take(series.offsets[:-1] + point, axis=0, mode="clip") - origins
-    return values.transpose(2, 0, 1), point >= series.lengths
-
-
-def _lanes(series: Series, chosen: np.ndarray, dtype: type, reverse: bool = False) -> np.ndarray:
-    """(axes, points, lanes) padded values, less each one's first."""
+def _padded(series: Series, chosen: np.ndarray, dtype: type, reverse: bool = False) -> np.ndarray:
+    """(axes, points, chosen) values, less each series' first."""
     distinct, lane = np.unique(chosen, return_inverse=True)
-    values, padding = _padded(series.take(distinct), series.firsts[distinct])
-    values = np.where(padding, _PADDING, values).astype(dtype)[:, :: -1 if reverse else 1]
+    point = np.arange(series.lengths[distinct].max() + 1)[:: -1 if reverse else 1, None]
+    values = series.values.take(series.offsets[distinct] + point, axis=0, mode="clip")
+    values = (values - series.firsts[distinct]).transpose(2, 0, 1)
+    values = np.where(point < series.lengths[distinct], values, _PADDING).astype(dtype)
     lanes = _aligned((*values.shape[:2], len(lane)), dtype)
     return values.take(lane, axis=2, out=lanes, mode="clip")
 
 
-def _factors(series: Series, centre: np.ndarray, factor: float, norm_from_end: int) -> np.ndarray:
-    """(axes + 2, points, series): `factor` × the values, then 1 and the squared norm in turn."""
-    values, padding = _padded(series, centre)
-    factors = np.ones((len(values) + 2, *padding.shape), np.float32)
-    factors[:-2] = factor * values
-    factors[:, padding] = 0
-    factors[-norm_from_end] = np.where(padding, _PADDING, np.square(values).sum(axis=0))
+def _factors(lanes: Lanes, centre: np.ndarray, factor: float, norm_from_end: int) -> np.ndarray:
+    """(points, lanes, axes + 2): `factor` × the values, then 1 and the squared norm in turn."""
+    values = lanes.series.values - centre
+    real = np.column_stack([factor * values, np.ones((len(values), 2))])
+    real[:, -norm_from_end] = np.einsum("ij,ij->i", values, values)
+    factors = np.zeros((lanes.length, lanes.count, real.shape[1]), np.float32)
+    factors[..., -norm_from_end] = _PADDING
+    factors[lanes.places] = real
     return factors
 
 

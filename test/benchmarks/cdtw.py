@@ -1,4 +1,9 @@
-"""All-pairs CDTW against compiled DTW libraries, which test/benchmarks/requirements.txt lists."""
+"""All-pairs CDTW against compiled DTW libraries, which test/benchmarks/requirements.txt lists.
+
+The peers take minutes for the 400 tracks; an argument sets another number.
+"""
+
+import sys
 
 import numpy as np
 import traj_dist_rs
@@ -69,9 +74,10 @@ def against_peers(title, tracks, variable, rounds):
 
 if __name__ == "__main__":
     row("Work", "Ours", "dtaidistance", "traj-dist-rs", "aeon", "Ratio", "Largest difference")
-    long_pair, many = walks([20_000] * 2), walks(np.random.default_rng(0).integers(150, 451, 400))
+    count = int(sys.argv[1]) if sys.argv[1:] else 400
+    long_pair, many = walks([20_000] * 2), walks(np.random.default_rng(0).integers(150, 451, count))
     against_peers("Go!Track, position", shared_tracks("gotrack"), POSITION, 5)
     against_peers("Storms, position", shared_tracks("storms"), POSITION, 5)
     against_peers("Two tracks of 20,000 points, 2D", long_pair, POSITION, 2)
-    against_peers("400 tracks of 150-450 points, 2D", many, POSITION, 1)
-    against_peers("400 tracks of 150-450 points, 1D", many, SPEED, 1)
+    against_peers(f"{count} tracks of 150-450 points, 2D", many, POSITION, 1)
+    against_peers(f"{count} tracks of 150-450 points, 1D", many, SPEED, 1)

@@ -21,7 +21,7 @@ OUR_PAIRS = 1_000_000
 
 
 def controller(subsystem):
-    """Each rule's consequent is a thin spike, whose area is all but proportional to its strength."""
+    """Each rule's consequent is a thin block, whose area is proportional to its strength."""
     inputs = []
     for name, peaks in (("so_far", subsystem.so_far_peaks), ("own", subsystem.peaks)):
         inputs.append(control.Antecedent(peaks, name))
@@ -29,10 +29,10 @@ def controller(subsystem):
             np.lib.stride_tricks.sliding_window_view(np.pad(peaks, 1, "edge"), 3)
         ):
             inputs[-1][str(k)] = trimf(peaks, feet)
-    # Spikes must not overlap, so equal consequents are moved a hair apart.
+    # Blocks must not overlap, so equal consequents are moved a hair apart.
     table = subsystem.consequents
     centres = table + 1e-7 * np.arange(table.size).reshape(table.shape)
-    edges = centres.reshape(-1, 1) + [-1.0001e-8, -1e-8, 1e-8, 1.0001e-8]
+    edges = np.add.outer(centres, [-1.0001e-8, -1e-8, 1e-8, 1.0001e-8])
     output, rules = control.Consequent(np.sort(edges.ravel()), "out"), []
     for (i, j), centre in np.ndenumerate(centres):
         output[f"{i} {j}"] = (np.abs(output.universe - centre) < 1.00005e-8) * 1.0

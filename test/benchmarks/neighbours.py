@@ -31,8 +31,8 @@ def write_trips(path, count):
     text = path.with_suffix(".csv")
     np.savetxt(text, table, "%.10g", ",", header="id,t,mode,x,y", comments="")
     options = ["X_POSSIBLE_NAMES=x", "Y_POSSIBLE_NAMES=y", "AUTODETECT_TYPE=YES"]
-    source = gdal.OpenEx(str(text), open_options=options)
-    gdal.VectorTranslate(str(path), source, dstSRS="EPSG:4326", reproject=False)
+    source = gdal.OpenEx(str(text), gdal.OF_VECTOR, open_options=options)
+    gdal.VectorTranslate(str(path), source, format="GPKG", dstSRS="EPSG:4326", reproject=False)
 
 
 def measure(algorithm, count, folder):

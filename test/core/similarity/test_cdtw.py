@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from movesig.core.similarity import cdtw
+from movesig.core.similarity.lanes import Lanes
+from movesig.core.similarity.warping import warp_crossed
 from movesig.test.naive import similarity as naive
 from movesig.test.support.journeys import series_of
 
@@ -31,6 +33,17 @@ def test_equals_the_definition(axes, lengths):
     np.testing.assert_allclose(cdtw.crossed(rows, columns, go_on), truth[:24, 24:], 2e-4)
     np.testing.assert_allclose(cdtw.crossed(both, None, go_on), truth, 2e-4)
     np.testing.assert_allclose(cdtw.paired(both, both, a, b, go_on), truth[a, b], 2e-4)
+
+
+@pytest.mark.parametrize("count", [1, 9, 150])
+def test_series_that_share_a_lane_do_not_leak_into_each_other(count):
+    random = np.random.default_rng(count)
+    lengths = [15, *random.integers(1, 6, count + 11)]
+    runs = [random.uniform(-0.5, 0.5, (n, 2)) for n in lengths]
+    rows, columns = Lanes.pack(series_of(runs[:count])), Lanes.pack(series_of(runs[count:]))
+    found = warp_crossed(rows, columns, np.zeros(2), go_on)
+    found /= np.maximum.outer(lengths[:count], lengths[count:])
+    np.testing.assert_allclose(found, np.square(expected(runs[:count], runs[count:])), atol=1e-6)
 
 
 def test_nominal_values_are_equal_or_not():

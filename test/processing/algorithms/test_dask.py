@@ -24,6 +24,7 @@ def cluster(folder, workers, importable=True):
     """Its address, and the processes: the scheduler first."""
     paths = [path for path in sys.path if importable or not Path(path, "movesig").exists()]
     options = {"cwd": folder, "env": {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}}
+    options["env"]["DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"] = "3s"  # to a dead worker
     note = str(folder / "scheduler.json")
     local = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", note]
     local += ["--dashboard-address", "127.0.0.1:0"]
