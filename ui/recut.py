@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -36,6 +37,8 @@ def recut(
     }
     names = [*new, "typical", "pattern", "meaning"]
     old = snapshot.values(names, portion(progress, 0, 0.3))
+    if isinstance(old[int(result.fids[0])][HEADER_FIELD], dict):  # see `text_of`
+        new[HEADER_FIELD] = [json.loads(new[HEADER_FIELD][0])] * len(labels)
     if signed := result.signed:
         comparison = signed.comparison
         typical = _typical(comparison, tree, labels, portion(progress, 0.3, 0.8))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -16,7 +17,9 @@ _ROWS_PER_REPORT = 1024
 
 
 def text_of(value: Any) -> str:
-    """Empty for NULL."""
+    """Empty for NULL. Saving edits to GeoJSON turns JSON text into objects; this turns it back."""
+    if isinstance(value, (dict, list)):
+        return json.dumps(value, ensure_ascii=False, default=lambda null: None)
     return "" if value is None or isinstance(value, QVariant) else str(value)
 
 

@@ -79,7 +79,7 @@ def measure_size(stage, folder, pairs):
     def zoom():
         views.tree.plot.box.setXRange(0, pairs * rng.uniform(0.05, 0.9))
 
-    return {
+    times = {
         "Select one feature": milliseconds(select(1)),
         "Select two, with their difference": milliseconds(select(2)),
         "Select 100, which are outlined": milliseconds(select(100)),
@@ -90,6 +90,8 @@ def measure_size(stage, folder, pairs):
         "Store the cut": milliseconds(stage.dock.cutting.store, 1),
         "Open the layer": milliseconds(lambda: model.show_layer(layer), 3),
     }
+    stage.show(views.timeline)
+    return {**times, "Select one, with its timeline": milliseconds(select(1))}
 
 
 def main():

@@ -75,7 +75,7 @@ class NeighboursView(View):
         if result.header.kind is Kind.NEIGHBOURS:
             self.neighbours = _listed(result, row, Snapshot(self.model.layer), self._variables)
         else:
-            stored = self.model.value(row, NEIGHBOURS_FIELD)
+            stored = text_of(self.model.value(row, NEIGHBOURS_FIELD))
             self.neighbours = parse_neighbours(stored, len(self._variables))
             self._find_shapes(result, row)
         self.explain("" if self.neighbours else tr("This trajectory has no neighbour."))

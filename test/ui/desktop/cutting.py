@@ -92,6 +92,18 @@ def test_a_new_cut_of_trajectories_does_not_guess_the_typical_ones(stage):
         assert typical == ([before[at][1] for at in members] if same else [None] * len(members))
 
 
+def test_geojson_survives_the_saving_of_one_cut_after_another(stage, tmp_path):
+    layer = stage.run_sample("sesicluster", "traffic", OUTPUT=str(tmp_path / "result.geojson"))
+    settings = stage.model.result.header.settings
+    for height in 0.25, 0.9:
+        stage.model.try_cut(height)
+        store(stage)
+        assert layer.commitChanges()
+        stage.settle()
+        assert stage.model.result.header.settings == {**settings, "cut": height}
+        assert not stage.model.result.problems
+
+
 def test_a_filtered_layer_is_not_cut_in_part(stage, ships):
     ships.setSubsetString("cluster <> 1")
     stage.settle()
