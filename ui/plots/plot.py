@@ -29,7 +29,7 @@ class Ink:
         self, colour: QColor | str, width: float = 1, style: Any = Qt.PenStyle.SolidLine
     ) -> QPen:
         """pyqtgraph's widths are in the device's pixels, which are hairlines at high DPI."""
-        return pg.mkPen(colour, width=width * self.pixel_ratio, style=style)
+        return pg.mkPen(colour, width=width * max(int(self.pixel_ratio), 1), style=style)
 
     def shade(self, strength: float) -> QColor:
         """From the paper at 0 to the text at 1."""

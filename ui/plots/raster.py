@@ -112,7 +112,7 @@ class Raster(pg.ViewBox):
             self._box(row * grid.side, column * grid.side, grid.side, grid.side)
             for row in rows
             for column in columns
-            if tile > 5 and grid.pair_of_tile[row, column] >= 0
+            if tile > _LEAST_GRID_PIXELS + 2 and grid.pair_of_tile[row, column] >= 0
         ]
         looks = (_LINES, 1.4), (faded(_LINES, 0.35), 1), (faded(palette.INFEASIBLE, 0.7), 1)
         for depth, parts in reversed(list(enumerate(levels))):

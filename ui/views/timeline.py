@@ -149,7 +149,8 @@ class TimelineView(View):
             return
         self.course, clock = course, self.model.clock()
         self._paths = self._movement.paths(pair, course) if self._movement else []
-        self._unit = "m" if Projection(self.model.layer.crs()).space is Space.EARTH else ""
+        crs = self._movement.layer.crs if self._movement else self.model.layer.crs()
+        self._unit = "m" if Projection(crs).space is Space.EARTH else ""
         title = tr("Distance (m)") if self._unit else tr("Distance")
         self.explain("")
         self.plot.show_course(

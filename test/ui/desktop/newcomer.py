@@ -8,6 +8,11 @@ from qgis.PyQt.QtWidgets import QApplication
 from movesig.test.ui.stage import Stage, under
 
 
+def open_dialogs():
+    windows = QApplication.topLevelWidgets()
+    return [w for w in windows if isinstance(w, QgsProcessingAlgorithmDialogBase) and w.isVisible()]
+
+
 def test_starting_qgis_loads_no_plotting_package(desktop):
     assert Stage(desktop).dock is None
     assert {"pyqtgraph", "scipy", "skfuzzy"}.isdisjoint(sys.modules)
@@ -23,13 +28,7 @@ def test_four_clicks_give_a_dendrogram(desktop):
     desktop.click(stage.dock.welcome.samples)
     stage.settle()
     desktop.click(stage.dock.welcome.questions["sesicluster"])
-    (dialog,) = desktop.wait_until(
-        lambda: [
-            window
-            for window in QApplication.topLevelWidgets()
-            if isinstance(window, QgsProcessingAlgorithmDialogBase) and window.isVisible()
-        ]
-    )
+    (dialog,) = desktop.wait_until(open_dialogs)
     dialog.move(0, 0)
     stage.settle()
     desktop.click(dialog.runButton())
@@ -54,3 +53,14 @@ def test_plots_are_dark_and_clicks_land_at_high_dpi(desktop):
     desktop.click(plot.viewport(), under(plot.box, plot.band, middle))
     layer = stage.model.layer
     assert {feature["cluster"] for feature in layer.selectedFeatures()} == {1}
+
+
+def test_the_menus_open_dialogs(desktop):
+    stage = Stage(desktop)
+    menus = [action.menu() for action in desktop.iface.vectorMenu().actions()]
+    (menu,) = [each for each in menus if each and stage.toggle in each.actions()]
+    menu.actions()[-1].trigger()
+    stage.dock.toolbar.asked.emit("findpattern")
+    dialogs = {dialog.algorithm().name(): dialog for dialog in open_dialogs()}
+    assert dialogs.keys() == {"installpackages", "findpattern"}
+    assert dialogs["findpattern"].mainWidget().wrappers["ID_FIELD"].parameterValue() == "VesselName"

@@ -28,7 +28,7 @@ def test_moving_along_the_strip_marks_both_objects(stage, desktop):
     desktop.move(view.plot.viewport(), under(view.plot.box, view.plot.strip, 2))
     k, l = (dot.place for dot in stage.dock.marks.dots)
     assert abs(k.x() - 40) < 1 and abs(l.x() - 110) < 1 and (k.y(), l.y()) == (0, 3.5)
-    assert "(- -) both approach" in view.readout.text()
+    assert "(- -) both approach" in view.readout.text() and " m apart" not in view.readout.text()
     image, place = stage.canvas.viewport().grab().toImage(), stage.on_map(k).toPoint()
     assert image.pixelColor(place.x() - 6, place.y()).name().upper() == ROLES[0]
 
