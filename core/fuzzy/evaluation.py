@@ -31,10 +31,10 @@ class Survey:
     @classmethod
     def of(cls, model: Model, pairs: Pairs) -> Survey:
         sims = model.measure.sims(pairs.of(model.variables))
-        scores, teacher = model.system.infer(sims), weighted_mean(sims, model.measure.weights)
+        scores, teacher = model.infer(sims), weighted_mean(sims, model.measure.weights)
         known = ~np.isnan(scores + teacher)
         if not known.any():
-            raise InputError("No two trajectories have values for a variable of the model's rules.")
+            raise InputError("No two trajectories have values for a variable that has weight.")
         return cls(Marked(sims[:, known], teacher[known]), scores[known])
 
     @property

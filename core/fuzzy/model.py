@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import InputError
 from ..progress import Progress, silent
 from ..similarity.comparison import Comparison, compare_variables, trajectories_of
-from ..similarity.measure import Measure
+from ..similarity.measure import Measure, weighted_mean
 from ..similarity.variables import POSITION, Sampling, Variable
 from ..space import Space
 from ..tracks import Tracks
@@ -70,7 +70,14 @@ class Model:
 
     def score(self, distances: np.ndarray) -> np.ndarray:
         """Similarities from (variables, ...) distances."""
-        return self.system.infer(self.measure.sims(distances))
+        return self.infer(self.measure.sims(distances))
+
+    def infer(self, sims: np.ndarray) -> np.ndarray:
+        """A pair that lacks every variable of the rules gets the teacher's similarity."""
+        scores = self.system.infer(sims)
+        unscored = np.isnan(scores)
+        scores[unscored] = weighted_mean(sims[:, unscored], self.measure.weights)
+        return scores
 
     def choosing(self, max_rules: int = 0) -> Model:
         """With the smallest system that is about as good as the best within `max_rules`."""

@@ -1,4 +1,4 @@
-"""NSGA-II (Deb, Pratap, Agarwal and Meyarivan 2002) on the number of rules and the RMSE."""
+"""NSGA-II on the number of rules and the RMSE."""
 
 from __future__ import annotations
 

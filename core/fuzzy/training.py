@@ -18,6 +18,7 @@ from .model import Candidate, Model, Target
 from .search import evolve, rmse
 
 FITTED_PAIRS = 1024
+_NEGLIGIBLE_WEIGHT = 1e-4
 _NEAR_SHARE = 0.25
 _VALIDATED_PAIRS = 4096
 
@@ -100,12 +101,12 @@ def train_on(
     measure, target = teacher.measure, _target(guidance, lessons)
     random = np.random.default_rng(search.seed)
     fitted = Marked.by(measure, lessons.training).sample(FITTED_PAIRS, random)
+    weighted = np.flatnonzero(measure.weights > _NEGLIGIBLE_WEIGHT)
     if target is Target.RATINGS:
         measure = _closest_to(fitted, measure)
     validation = Marked.by(measure, lessons.validation).sample(_VALIDATED_PAIRS, random)
     test = Marked.by(measure, lessons.test)
 
-    weighted = np.flatnonzero(measure.weights)
     taught = round(search.population * search.taught_share)
     genes = taught_genes(taught, measure.weights[weighted], random)
     genes += random_genes(search.population - taught, len(weighted), random)

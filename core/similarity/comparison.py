@@ -70,7 +70,7 @@ class Comparison:
         if not len(a):
             return np.empty((len(self.variables), 0))
         # Each pair once, whichever way round it is asked for, and like lengths together.
-        order = self._by_length(np.arange(len(self)))
+        order = self.by_length(np.arange(len(self)))
         place = np.argsort(order)
         keys = np.maximum(place[a], place[b]) * len(self) + np.minimum(place[a], place[b])
         keys, asked = np.unique(keys, return_inverse=True)
@@ -119,6 +119,10 @@ class Comparison:
             matrix[..., i[:, None], j] = values
         return matrix
 
+    def by_length(self, members: np.ndarray) -> np.ndarray:
+        """Places in `members` from the shortest up: the order in which tiles cut them."""
+        return np.argsort(self._lengths[members], kind="stable")
+
     def _tiles(
         self,
         rows: np.ndarray,
@@ -153,12 +157,9 @@ class Comparison:
     def _lengths(self) -> np.ndarray:
         return np.max([series.lengths for series in self.batch.series], axis=0)
 
-    def _by_length(self, members: np.ndarray) -> np.ndarray:
-        return np.argsort(self._lengths[members], kind="stable")
-
     def _groups(self, members: np.ndarray) -> list[np.ndarray]:
         """Places in `members`, in groups of like length that make jobs of a handy size."""
-        order = self._by_length(members)
+        order = self.by_length(members)
         fewest, most = _GROUP_TRAJECTORIES
         costs = self._lengths[members[order]].clip(_GROUP_POINTS / most, _GROUP_POINTS / fewest)
         return [order[group] for group in ragged.batches(costs, _GROUP_POINTS)]

@@ -1,7 +1,6 @@
 """Weights that are learnt from classes, and how well they predict them.
 
-The method is neighbourhood component analysis (Goldberger, Roweis, Hinton and Salakhutdinov
-2004), with one non-negative weight for each variable.
+The method is neighbourhood component analysis with one non-negative weight for each variable.
 """
 
 from __future__ import annotations
@@ -22,8 +21,10 @@ FOLDS = 3
 _VALIDATED_PAIRS = 150_000
 _MOST_REPEATS = 20
 _START_SHARPNESS = 20.0
-_PULL = 0.002
+_PULL = 0.001
 _DOUBT = 0.01
+_LEAST_WEIGHT = 1e-6
+"""Not 0, so that a trajectory that lacks every telling variable still has neighbours."""
 _ITERATIONS = 60
 
 
@@ -122,10 +123,11 @@ def learn_weights(sims: np.ndarray, classes: np.ndarray, progress: Progress = si
         return np.ones(variables)
     present = ~np.isnan(sims).reshape(variables, -1) * 1.0
     values = np.nan_to_num(sims).reshape(variables, -1)
+    start = np.full(variables, _START_SHARPNESS / variables)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         progress(0)
-        total, weight_present = weights.sum(), np.maximum(weights @ present, 1e-12)
+        total, weight_present = weights.sum(), np.maximum(weights @ present, _LEAST_WEIGHT)
         score = weights @ values / weight_present
         logits = (total * score).reshape(count, count)
         np.fill_diagonal(logits, -np.inf)
@@ -135,10 +137,8 @@ def learn_weights(sims: np.ndarray, classes: np.ndarray, progress: Progress = si
         by_logit = (picks * (right - same) / (right + _DOUBT)).ravel()
         scaled = by_logit * total / weight_present
         slope = by_logit @ score + values @ scaled - present @ (scaled * score)
-        uneven = weights - weights.mean()
+        uneven = weights - start
         return _PULL * uneven @ uneven - np.log(right + _DOUBT).sum(), 2 * _PULL * uneven + slope
 
-    start = np.full(variables, _START_SHARPNESS / variables)
-    bounds, options = [(0, None)] * variables, {"maxiter": _ITERATIONS, "ftol": 1e-6}
-    weights = minimize(loss, start, jac=True, bounds=bounds, options=options).x
-    return weights if weights.any() else start
+    bounds, options = [(_LEAST_WEIGHT, None)] * variables, {"maxiter": _ITERATIONS, "ftol": 1e-6}
+    return minimize(loss, start, jac=True, bounds=bounds, options=options).x

@@ -145,7 +145,8 @@ class _Unlikeness:
     def __init__(self, comparison: Comparison, scorer: Scorer, sample: np.ndarray) -> None:
         self.comparison, self.scorer = comparison, scorer
         self.place = np.full(len(comparison), -1)
-        self.place[sample] = np.arange(len(sample))
+        # In the tiles' order, so that each touches few pages of memory.
+        self.place[sample[comparison.by_length(sample)]] = np.arange(len(sample))
         self.matrix = np.empty((len(sample), len(sample)), np.float32)
 
     def store(self, rows: np.ndarray, columns: np.ndarray, scores: np.ndarray) -> None:
@@ -155,7 +156,7 @@ class _Unlikeness:
     def to(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         def block(rows: np.ndarray) -> np.ndarray:
             if (self.place[rows] >= 0).all():
-                return self.matrix[self.place[rows]].take(self.place[columns], axis=1)
+                return self.matrix[np.ix_(self.place[rows], self.place[columns])]
             return 1 - np.fmax(self.comparison.between(rows, columns, self.scorer.score), 0)
 
         return block

@@ -1,4 +1,4 @@
-"""The CDTW recurrence (Eq. 1 of Sharif et al. 2019), for many pairs of series at once.
+"""The CDTW recurrence (Eq. 1 of the CaFIRST paper), for many pairs of series at once.
 
 A cell depends only on the two anti-diagonals before its own, so one NumPy call can work on a
 whole anti-diagonal of every pair. Each series is padded with at least one point that is free

@@ -20,8 +20,8 @@ class CompareContexts(MovementAlgorithm):
     SUMMARY = tr("Shows how time, internal and external context change the similarities.")
     HELP = tr(
         "Repeats on your data the evaluation of CaFIRST: A context-aware hybrid fuzzy inference "
-        "system for the similarity measure of multivariate trajectories (Sharif, Alesheikh and "
-        "Tashayo 2019). It trains a fuzzy model on space alone (S), then with time (ST), internal "
+        "system for the similarity measure of multivariate trajectories. "
+        "It trains a fuzzy model on space alone (S), then with time (ST), internal "
         "context (STIC) and external context (STIEC), and sets their similarities, from 0 to 1, "
         "side by side: box plots, mean and standard deviation, and a one-way ANOVA.\n\n"
         "All pairs are used, or a sample of 100,000. Pairs share trajectories and are not "

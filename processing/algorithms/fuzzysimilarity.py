@@ -24,7 +24,7 @@ class FuzzySimilarity(MovementAlgorithm):
     HELP = tr(
         "Scores every two trajectories from 0 to 1 with the fuzzy rules of CaFIRST: A "
         "context-aware hybrid fuzzy inference system for the similarity measure of multivariate "
-        "trajectories (Sharif, Alesheikh and Tashayo 2019), and lists each trajectory's most "
+        "trajectories, and lists each trajectory's most "
         "similar others. The Movement Signatures panel shows the rules that fired for a pair.\n\n"
         "Without a model, one is trained on this layer first, which takes ten or more "
         "trajectories. A saved model brings its own variables, scales and weights, so only the "

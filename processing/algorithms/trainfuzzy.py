@@ -20,8 +20,8 @@ class TrainFuzzy(MovementAlgorithm):
     HELP = tr(
         "Fits a chain of fuzzy rule tables, such as 'if position is alike and speed is very "
         "alike, then similarity is 0.85', with the genetic search of CaFIRST: A context-aware "
-        "hybrid fuzzy inference system for the similarity measure of multivariate trajectories "
-        "(Sharif, Alesheikh and Tashayo 2019). The rules' inputs are each variable's CDTW "
+        "hybrid fuzzy inference system for the similarity measure of multivariate trajectories. "
+        "The rules' inputs are each variable's CDTW "
         "similarity, from 0 to 1.\n\n"
         "By default the rules are a readable approximation of weighted CDTW. With a class field "
         "they follow weights learnt from it, and with a table of ratings they follow your own "

@@ -134,9 +134,9 @@ def partition_figure(partition: Partition) -> Figure:
             for peak, label in zip(partition.peaks.tolist(), partition.labels)
         ],
         "showlegend": False,
-        "margin": {"l": 28, "r": 28, "t": 28, "b": 42},
+        "margin": {"l": 28, "r": 52, "t": 28, "b": 42},
         "xaxis": axis(plain(partition.name), range=[0, 1], showgrid=False),
-        "yaxis": {"range": [0, 1.05], "tickvals": [0, 1], "showgrid": False},
+        "yaxis": {"range": [0, 1.05], "visible": False},
     }
     return {"data": data, "layout": layout}
 

@@ -30,7 +30,7 @@ def model_report(
 ) -> str:
     model, test, comparison = training.model, training.test, compared.comparison
     survey = Survey.of(model, survey_pairs(comparison, SEED.read(run), run.progress))
-    sims, scores = survey.marked.sims, model.system.infer(test.sims)
+    sims, scores = survey.marked.sims, model.infer(test.sims)
     rated = model.target is Target.RATINGS and training.held_out
     target_name = tr("Your rating") if rated else tr("Teacher (weighted CDTW)")
     settings: dict[str, object] = {DASK_SCHEDULER.name: None}

@@ -94,6 +94,16 @@ def test_no_rule_uses_a_variable_without_weight():
     assert used == {"speed", "direction", "duration", "grade"}
 
 
+def test_a_trajectory_without_the_telling_variable_still_gets_neighbours():
+    rows = [{**row, "tell": row["id"] % 3 if row["id"] else None} for row in journeys(30)]
+    rows = [{**row, "mode": row["tell"]} for row in rows]
+    labelled = compare(tracks_of(rows), Context(Dimensions.STIC, ["tell"]))
+    trained = train(labelled, Guidance(class_field="mode"), QUICK).model
+    assert trained.variables[trained.measure.weights.argmax()].name == "tell"
+    for scorer in (trained, trained.measure, trained.choosing(2)):
+        assert not np.isnan(similarity_matrix(labelled, scorer)).any()
+
+
 def test_ratings_teach_what_no_weighted_mean_can():
     sims = model().measure.sims(comparison().table)
     a, b = np.triu_indices(40, 1)

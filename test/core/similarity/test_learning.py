@@ -4,7 +4,8 @@ from scipy import optimize
 
 from movesig.core.errors import InputError
 from movesig.core.similarity.comparison import compare
-from movesig.core.similarity.learning import learn_weights
+from movesig.core.similarity.learning import Examples, learn_weights
+from movesig.core.similarity.measure import calibrate
 from movesig.core.similarity.teacher import Guidance, weighted_cdtw
 from movesig.core.similarity.variables import Context
 from movesig.test.support.journeys import journeys, shared_tracks, tracks_of
@@ -49,5 +50,7 @@ def test_one_class_is_an_error():
 
 def test_context_tells_cars_from_buses_better_than_position():
     comparison = compare(shared_tracks("gotrack", "mode"))
-    accuracy = weighted_cdtw(comparison, Guidance(class_field="mode")).accuracy
+    examples = Examples.draw(comparison, comparison.trajectories.classes("mode").codes)
+    splits = [np.random.default_rng(seed).permutation(len(comparison)) % 3 for seed in range(20)]
+    accuracy = examples.accuracy(calibrate(comparison), True, splits)
     assert accuracy.in_context >= accuracy.position_only + 0.04
