@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsApplication
 
-from ..processing import algorithms
 from ..processing.provider import MovesigProvider
 
 if TYPE_CHECKING:
@@ -22,9 +20,6 @@ class MovesigPlugin:
 
     def initProcessing(self) -> None:
         if self._provider is None:
-            # On a reload, QGIS renews only the modules that it saw pass through `__import__`.
-            names = [module.name for module in pkgutil.iter_modules(algorithms.__path__)]
-            __import__(algorithms.__name__, fromlist=names)
             self._provider = MovesigProvider()
             self._provider.register()
 

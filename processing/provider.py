@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import pkgutil
 from typing import Any, Callable
 
@@ -32,8 +31,9 @@ class MovesigProvider(QgsProcessingProvider):
 
     def loadAlgorithms(self) -> None:
         packages.activate()
-        for module in pkgutil.iter_modules(algorithms.__path__):
-            importlib.import_module(f".{module.name}", algorithms.__name__)
+        # On a reload, QGIS renews only the modules that it saw pass through `__import__`.
+        names = [module.name for module in pkgutil.iter_modules(algorithms.__path__)]
+        __import__(algorithms.__name__, fromlist=names)
         for algorithm in MovementAlgorithm.__subclasses__():
             self.addAlgorithm(algorithm())
         # A model finds its steps through the registry, which lacks this provider at first load.

@@ -60,7 +60,7 @@ SAMPLES = {
 def load_samples(project: QgsProject) -> list[QgsVectorLayer]:
     """Add the samples that have a place on Earth, unless they are there. The ships come first."""
     loaded = {layer.source(): layer for layer in project.mapLayers().values()}
-    layers = []
+    layers: list[QgsVectorLayer] = []
     for sample in SAMPLES["cyclones"], SAMPLES["ships"]:
         layer = sample.layer()
         layers.insert(0, loaded.get(layer.source()) or project.addMapLayer(layer))

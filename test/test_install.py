@@ -1,14 +1,16 @@
 """The four ways to install, each tried outside the checkout. These download packages."""
 
 import configparser
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
-from movesig.test.support.bare import bare_environment, build_zip
+from movesig.test.support.bare import bare_environment, bare_variables, build_zip
 from movesig.test.support.data import ROOT
+from movesig.test.support.desktop import run_in_desktop
 from movesig.test.support.headless import qgis_process, rows
 from movesig.test.support.points import sample
 
@@ -70,6 +72,17 @@ def test_from_the_zip_on_a_bare_qgis_one_command_brings_the_packages(qgis, tmp_p
     assert not list(packages.glob("numpy*"))
     assert traffic_clusters(bare, tmp_path) == [1, 1, 1, 2, 2]
     qgis_process("trainfuzzy", bare, **training, REPORT=tmp_path / "model.html")
+
+
+def test_from_the_zip_to_a_dendrogram_without_a_terminal(tmp_path):
+    shutil.copy(ROOT / "test" / "ui" / "desktop" / "first_install.py", tmp_path)
+    bare = bare_variables()
+    bare["PYTHONPATH"] = f"{tmp_path}:{bare['PYTHONPATH']}".rstrip(":")
+    scenario = "first_install:install_and_run", str(build_zip(tmp_path))
+    question, leaves, seconds = run_in_desktop(*scenario, enabled=False, environment=bare)
+    print(f"{question} {seconds:.0f} s")
+    assert question is None or "scikit-fuzzy" in question
+    assert leaves > 100
 
 
 @needs_git

@@ -20,9 +20,10 @@ from ..processing.reading.points import Points
 from ..processing.reading.track_layer import TrackLayer, read_tracks
 from ..processing.results.header import Header, Kind, damaged
 from ..processing.results.pairs import read_pair_rule
+from ..processing.results.stored import stored_text
 from ..processing.writing.shapes import lines
 from .result import Result, missing_field
-from .snapshot import Snapshot, text_of
+from .snapshot import Snapshot
 
 _MOST_VERTICES = 1_000
 
@@ -91,7 +92,7 @@ class Movement:
     @cached_property
     def _numbers(self) -> dict[tuple[str, str], int]:
         tracks = self.layer.tracks
-        whose = zip(map(text_of, tracks.scene_ids[tracks.scene]), map(text_of, tracks.ids))
+        whose = zip(map(stored_text, tracks.scene_ids[tracks.scene]), map(stored_text, tracks.ids))
         return {key: number for number, key in enumerate(whose)}
 
 

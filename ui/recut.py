@@ -16,8 +16,9 @@ from ..core.sesi.comparison import Comparison
 from ..core.sesi.portraits import portray
 from ..processing.results.clusters import CLUSTER, StoredTree
 from ..processing.results.header import HEADER_FIELD
+from ..processing.results.stored import stored_text
 from .result import Result
-from .snapshot import Snapshot, text_of
+from .snapshot import Snapshot
 
 Changes = dict[int, tuple[dict[str, Any], dict[str, Any]]]
 """By feature id, its new and its old values by field name."""
@@ -37,7 +38,7 @@ def recut(
     }
     names = [*new, "typical", "pattern", "meaning"]
     old = snapshot.values(names, portion(progress, 0, 0.3))
-    if isinstance(old[int(result.fids[0])][HEADER_FIELD], dict):  # see `text_of`
+    if isinstance(old[int(result.fids[0])][HEADER_FIELD], dict):  # see `stored_text`
         new[HEADER_FIELD] = [json.loads(new[HEADER_FIELD][0])] * len(labels)
     if signed := result.signed:
         comparison = signed.comparison
@@ -54,7 +55,9 @@ def recut(
     changes = {}
     for row, fid in enumerate(result.fids.tolist()):
         before = old[fid]
-        differ = [n for n in new if n in before and text_of(new[n][row]) != text_of(before[n])]
+        differ = [
+            n for n in new if n in before and stored_text(new[n][row]) != stored_text(before[n])
+        ]
         changes[fid] = {n: new[n][row] for n in differ}, {n: before[n] for n in differ}
     return changes
 

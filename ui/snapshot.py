@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSource
-from qgis.PyQt.QtCore import QVariant
 
 from ..core.columns import objects
 from ..core.progress import Progress
+from ..processing.results.stored import stored_text
 
 _ROWS_PER_REPORT = 1024
-
-
-def text_of(value: Any) -> str:
-    """Empty for NULL. Saving edits to GeoJSON turns JSON text into objects; this turns it back."""
-    if isinstance(value, (dict, list)):
-        return json.dumps(value, ensure_ascii=False, default=lambda null: None)
-    return "" if value is None or isinstance(value, QVariant) else str(value)
 
 
 class Snapshot:
@@ -39,7 +31,7 @@ class Snapshot:
         for feature in self._read(indices, progress, fids):
             ids.append(feature.id())
             for name, at in indices.items():
-                text = text_of(feature.attribute(at))
+                text = stored_text(feature.attribute(at))
                 values[name].append(known.setdefault(text, text))
         return np.array(ids, np.int64), {name: objects(values[name]) for name in indices}
 

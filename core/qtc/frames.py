@@ -36,7 +36,9 @@ def in_moving_frame(tracks: Tracks, paths: Paths, rule: PairRule, progress: Prog
         progress(owner / len(tracks))
         objects = [owner, *(anchor[scene] for anchor in anchors)]
         time_us = _fix_times(tracks, objects)
-        covering = [_covering(paths, *path_offsets[o : o + 2], time_us) for o in objects]
+        covering = [
+            _covering(paths, path_offsets[o], path_offsets[o + 1], time_us) for o in objects
+        ]
         known = np.min(covering, axis=0) >= 0
         time_us, covering = time_us[known], [path[known] for path in covering]
         positions += len(time_us)

@@ -85,7 +85,7 @@ class _Parser:
     def _element(self, after_others: bool) -> Element:
         if not self._take(r"\("):
             self._fail(tr("a relation in brackets, such as (- +)"))
-        symbols = []
+        symbols: list[str] = []
         widths = [self._calculus.width] if self._calculus else [2, 4]
         while len(symbols) not in widths or not self._take(r"\)"):
             if len(symbols) == max(widths):

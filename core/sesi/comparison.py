@@ -48,7 +48,8 @@ class Comparison:
 
     def distances(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """A function from items to their block of distances, 0 to 1, to the items `columns`."""
-        squares, skew, shared = (part and part.against(columns) for part in self._products)
+        squares = self._products[0].against(columns)
+        skew, shared = (part.against(columns) if part else None for part in self._products[1:])
 
         def block(rows: np.ndarray) -> np.ndarray:
             distances = squares(rows)

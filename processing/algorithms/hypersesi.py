@@ -22,7 +22,8 @@ class HyperSesi(MovementAlgorithm):
         "clustered by average linkage, as in Movement Pattern Analysis Based on Sequence "
         "Signatures. Use it for the phases of a match or the figures of a dance.\n\n"
         "It needs a window or a scene field, and a group whose ids stay the same throughout. "
-        "For a dancer, name the hip as the reference object and use heights.\n\n"
+        "For a dancer, name the hip as the reference object and use heights. If all windows fall "
+        "into one cluster, as is usual in team sports, choose the distance profile.\n\n"
         "Nothing is interpolated across a gap. Cluster 0 holds the outliers."
     )
     NEEDS = ("scipy", "shapely")

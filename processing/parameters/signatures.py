@@ -117,6 +117,8 @@ class SignatureOutputs(Group):
         clustering = CLUSTERING.cluster(
             run.stage(0, 50), len(items), comparison.distances, comparison.kinds()
         )
+        if clustering.count == 1 and len(items) > 3 and items.method.metric is Metric.PAPER:
+            run.log("Eq. 6 found no groups. METRIC=profile or a lower LENGTH often does.")
         portraits, telling = portray(comparison, clustering, run.stage(50, 55).progress)
         for portrait in portraits:
             _log_portrait(run, items, portrait)

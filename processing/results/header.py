@@ -8,10 +8,11 @@ from enum import Enum
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsExpression, QgsFeatureRequest, QgsVectorLayer
+from qgis.core import QgsVectorLayer
 
 from ...core.errors import InputError
 from ..writing.table import Column, texts
+from .stored import first_text
 
 HEADER_FIELD = "movesig"
 FORMAT_VERSION = 1
@@ -64,9 +65,5 @@ def damaged(field: str = HEADER_FIELD) -> InputError:
 
 def read_header(layer: QgsVectorLayer) -> Header | None:
     """None if the layer is not a result of this plugin, or no row with a header is left."""
-    if layer.fields().lookupField(HEADER_FIELD) < 0:
-        return None
-    carriers = QgsExpression(f"{QgsExpression.quotedColumnRef(HEADER_FIELD)} <> ''")
-    for feature in layer.getFeatures(QgsFeatureRequest(carriers).setLimit(1)):
-        return Header.parse(feature[HEADER_FIELD])
-    return None
+    text = first_text(layer, HEADER_FIELD)
+    return Header.parse(text) if text else None

@@ -37,7 +37,10 @@ def write_sink(
     except QgsProcessingException as error:
         raise _failure(name, str(error), table) from None
     if table is None:
-        run.rollback.callback(run.context.temporaryLayerStore().removeMapLayer, destination)
+        store = run.context.temporaryLayerStore()
+        run.rollback.callback(store.removeMapLayer, destination)
+        if scratch := store.mapLayer(destination):
+            scratch.setCrs(batches.first.crs)  # QGIS 3.22 would turn no CRS into WGS 84
     else:
         run.rollback.callback(_drop, run, table)
     try:

@@ -10,7 +10,7 @@ import numpy as np
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsField
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
-_FIELD_TYPES = QMetaType.Type if Qgis.versionInt() >= 33800 else QVariant.Type
+_FIELD_TYPES = QMetaType.Type if Qgis.versionInt() >= 33800 else QVariant.Type  # noqa: QGS402
 BOOLEAN, LONG, DOUBLE = _FIELD_TYPES.Bool, _FIELD_TYPES.LongLong, _FIELD_TYPES.Double
 TEXT, DATE, DATE_TIME = (
     (_FIELD_TYPES.QString, _FIELD_TYPES.QDate, _FIELD_TYPES.QDateTime)

@@ -35,7 +35,7 @@ automatically-check-for-updates=false
 UITheme={theme}
 [PythonPlugins]
 processing=true
-movesig={enabled}
+{enabled}
 MetaSearch=false
 db_manager=false
 grassprovider=false
@@ -65,7 +65,7 @@ def run_in_desktop(
         settings = profiles / "profiles" / "default" / "QGIS" / "QGIS3.ini"
         if not settings.exists():
             settings.parent.mkdir(parents=True)
-            settings.write_text(_SETTINGS.format(theme=theme, enabled=str(enabled).lower()))
+            settings.write_text(_SETTINGS.format(theme=theme, enabled="movesig=true" * enabled))
         answer, log, startup = (scratch / name for name in ("answer.json", "log", "startup.py"))
         job = {"scenario": scenario, "arguments": arguments, "size": size, "answer": str(answer)}
         driver = str(Path(__file__).with_name("driver.py"))

@@ -1,4 +1,4 @@
-"""The pictures of the README and of docs/dock.md, from the bundled samples."""
+"""The pictures of the README and the manual, from the bundled samples."""
 
 import sys
 from pathlib import Path
@@ -27,23 +27,23 @@ def take(desktop, folder):
         desktop.screenshot(Path(folder) / f"{name}.png")
 
 
-def ships(stage):
+def in_harbour(stage, algorithm, **parameters):
     from qgis.core import QgsCoordinateReferenceSystem
 
-    layer = stage.run_sample("sesicluster", "ships", CLUSTERS=6)
+    layer = stage.run_sample(algorithm, "ships", **parameters)
     stage.project.setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
     stage.settle()
     return layer
 
 
 def cluster(stage):
-    layer = ships(stage)
+    layer = in_harbour(stage, "sesicluster", CLUSTERS=6)
     layer.selectByExpression("cluster = 4")
     stage.dock.toolbar.zoom.trigger()
 
 
 def pair(stage):
-    layer = ships(stage)
+    layer = in_harbour(stage, "sesicluster", CLUSTERS=6)
     layer.selectByIds([max(layer.getFeatures(), key=lambda each: len(each["signature"])).id()])
     stage.dock.toolbar.zoom.trigger()
     stage.show(stage.views.timeline)
@@ -66,7 +66,28 @@ def neighbours(stage):
     stage.dock.toolbar.zoom.trigger()
 
 
-PICTURES = {"dock": cluster, "dock-timeline": pair, "dock-neighbours": neighbours}
+def episodes(stage):
+    from qgis.core import QgsRectangle
+
+    layer = in_harbour(stage, "qtclabel")
+    east_river = QgsRectangle(-74.005, 40.698, -73.955, 40.728)
+    stage.canvas.setExtent(stage.canvas.mapSettings().layerExtentToOutputExtent(layer, east_river))
+    layer.selectByExpression("encounter = majority(encounter)")
+
+
+def overtakes(stage):
+    layer = in_harbour(stage, "findpattern")
+    stage.zoom_to(layer)
+    layer.selectByExpression("duration = maximum(duration)")
+
+
+PICTURES = {
+    "dock": cluster,
+    "dock-timeline": pair,
+    "episodes": episodes,
+    "overtakes": overtakes,
+    "dock-neighbours": neighbours,
+}
 
 
 def shrink(path):

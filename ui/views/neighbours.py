@@ -15,6 +15,7 @@ from ...core.language import tr
 from ...core.progress import silent
 from ...processing import palette
 from ...processing.results.header import Kind, damaged
+from ...processing.results.stored import stored_text
 from ...processing.results.trajectories import (
     MOST_STORED_NEIGHBOURS,
     NEIGHBOURS_FIELD,
@@ -30,7 +31,7 @@ from ..plots.bars import Bar, BarsPlot
 from ..plots.plot import SELECTED
 from ..plots.scale import number
 from ..result import Result, missing_field
-from ..snapshot import Snapshot, text_of
+from ..snapshot import Snapshot
 from ..widgets import Choices, Text, column, scrolling
 from .view import View
 
@@ -75,7 +76,7 @@ class NeighboursView(View):
         if result.header.kind is Kind.NEIGHBOURS:
             self.neighbours = _listed(result, row, Snapshot(self.model.layer), self._variables)
         else:
-            stored = text_of(self.model.value(row, NEIGHBOURS_FIELD))
+            stored = stored_text(self.model.value(row, NEIGHBOURS_FIELD))
             self.neighbours = parse_neighbours(stored, len(self._variables))
             self._find_shapes(result, row)
         self.explain("" if self.neighbours else tr("This trajectory has no neighbour."))
@@ -169,7 +170,7 @@ def _listed(
     names = ["id_b", "part_b", "similarity", *sims, *distances]
     found = []
     for values in snapshot.values(names, silent, result.fids[same].tolist()).values():
-        texts = [text_of(values.get(name)) for name in names]
+        texts = [stored_text(values.get(name)) for name in names]
         try:
             similarity, *rest = (float(text or "nan") for text in texts[2:])
         except ValueError:

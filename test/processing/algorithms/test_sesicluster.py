@@ -5,6 +5,7 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsProcessingException
 
+from movesig.processing.results.header import read_header
 from movesig.test.naive import qtc as naive_qtc
 from movesig.test.naive import sesi as naive
 from movesig.test.support.data import DATASETS
@@ -109,3 +110,9 @@ def test_senseless_parameters_get_a_clear_error(qgis, parameters, message):
     with pytest.raises(QgsProcessingException, match=message) as error:
         run("sesicluster", **sample("traffic"), **parameters)
     assert "Traceback" not in str(error.value)
+
+
+def test_a_result_keeps_its_inputs_name_and_lack_of_a_crs(qgis):
+    outcome = run("sesicluster", **sample("traffic"))
+    assert not outcome.layer().crs().isValid()
+    assert read_header(outcome.layer()).source["layer_name"] == "traffic"
