@@ -27,6 +27,11 @@ class Paths:
         """One path per object, gaps and all."""
         return cls(np.arange(len(tracks)), tracks.offsets, tracks.time_us, tracks.ground.T)
 
+    def by_object(self, objects: int) -> Paths:
+        """Each object's paths as one, gaps and all."""
+        first_paths = np.searchsorted(self.owner, np.arange(objects + 1))
+        return Paths(np.arange(objects), self.offsets[first_paths], self.time_us, self.points)
+
     def __len__(self) -> int:
         return len(self.owner)
 

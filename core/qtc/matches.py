@@ -13,6 +13,7 @@ from ..progress import Progress, silent
 from ..tracks import SECOND_US
 from .encounters import Encounters
 from .pairing import Pairing
+from .passing import passes
 from .patterns import Pattern
 
 MAX_MATCHES = 2_000_000
@@ -67,17 +68,26 @@ def find_matches(
         )
     )
 
+    between_us, lasting_us = round(between_s * SECOND_US), round(lasting_s * SECOND_US)
+    objects = pairing.motion.paths.by_object(len(pairing.tracks))
+    near_us = round(LASTING_IN_INTERVALS * interval_s * SECOND_US)
+
     def digest(encounters: Encounters) -> tuple[int, list[np.ndarray]]:
-        first, last, swapped = _events(
-            encounters, pattern, round(between_s * SECOND_US), round(lasting_s * SECOND_US)
+        first, last, swapped = _events(encounters, pattern, between_us, lasting_us)
+        encounter, episodes = (
+            np.searchsorted(encounters.offsets, first, "right") - 1,
+            encounters.episodes,
         )
-        encounter = np.searchsorted(encounters.offsets, first, "right") - 1
-        k, l = encounters.k[encounter], encounters.l[encounter]
-        episodes = encounters.episodes[ragged.ranges(first, last - first + 1)]
-        whole = episodes.merged(ragged.offsets_of(last - first + 1))
-        roles = [np.where(swapped, l, k), np.where(swapped, k, l)]
+        roles = np.array([encounters.k[encounter], encounters.l[encounter]])
+        k, l = np.where(swapped, roles[::-1], roles)
+        kept = np.ones(len(first), bool)
+        for role in pattern.passing:
+            mover, other = (k, l) if role == "k" else (l, k)
+            kept &= passes(objects, mover, other, episodes[first], episodes[last], near_us)
+        first, counts = first[kept], (last - first + 1)[kept]
+        whole = episodes[ragged.ranges(first, counts)].merged(ragged.offsets_of(counts))
         times = [whole.start_us, whole.end_us, whole.closest_m, whole.closest_us]
-        return len(encounters), roles + times
+        return len(encounters), [k[kept], l[kept], *times]
 
     batches, searched, found = [], 0, 0
     pairing = replace(pairing, rule=replace(pairing.rule, calculus=pattern.calculus))

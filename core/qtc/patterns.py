@@ -20,6 +20,7 @@ PRESETS = {
     "approach and stay": "(- [-0]) ... (0 0)!",
     "split up": "(0 0)! ... (+ [0+])!",
 }
+_PASSING = {"overtake": "kl", "meet and pass": "kl", "pass a standing object": "k"}
 MAX_PATTERN_CHARACTERS = 1_000
 
 _AS_TYPED = str.maketrans("−–—,", "--- ")
@@ -44,6 +45,8 @@ class Pattern:
     text: str
     calculus: Calculus
     elements: list[Element]
+    passing: str = ""
+    """The roles, of k and l, that must go past the other object rather than turn back."""
 
     def mirrored(self) -> Pattern:
         swap = mirrors(self.calculus)
@@ -65,7 +68,8 @@ def parse_pattern(text: str) -> Pattern:
             text=text,
             names=", ".join(PRESETS),
         )
-    return _Parser(PRESETS.get(name, text.strip())).pattern()
+    pattern = _Parser(PRESETS.get(name, text.strip())).pattern()
+    return replace(pattern, passing=_PASSING.get(name, ""))
 
 
 class _Parser:

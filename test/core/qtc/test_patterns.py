@@ -1,6 +1,7 @@
 import random
 from contextlib import suppress
 
+import numpy as np
 import pytest
 
 from movesig.core.errors import InputError
@@ -65,6 +66,27 @@ def test_each_preset_finds_its_event_once_and_no_other(preset):
             assert found == [(0, 1) if name == "meet and pass" else (1, 0)]
         elif (preset, name) != ("follow", "overtake"):
             assert found == []
+
+
+@pytest.mark.parametrize("preset", ["overtake", "meet and pass", "pass a standing object"])
+def test_turning_back_is_not_passing(preset):
+    def there_and_back(start, way):
+        angles = np.linspace(0, np.pi, 40)
+        return through(*zip(start + way * 3 * np.sin(angles), -np.cos(angles) * abs(way)))
+
+    way = {"overtake": 1, "meet and pass": -1, "pass a standing object": 0}[preset]
+    walks = {0: there_and_back(0, 1), 1: there_and_back(20, way)}
+    assert len(search(walks, PRESETS[preset])) == 1
+    assert search(walks, preset) == []
+
+
+def test_an_overtake_in_a_bend_is_one():
+    def lap(radius, start, pace):
+        angles = start + pace * np.arange(200)
+        return through(*zip(radius * np.cos(angles), radius * np.sin(angles)))
+
+    found = search({0: lap(50, 0.5, 0.05), 1: lap(53, 0, 0.055)}, "overtake")
+    assert [match[:2] for match in found] == [(1, 0)]
 
 
 def test_four_symbols_tell_the_side():
