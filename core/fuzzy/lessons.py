@@ -64,13 +64,7 @@ def draw_lessons(
     Test pairs are those within the last part. Validation pairs join a trajectory of the second
     part with one of the first two, as a small layer has too few within the second alone.
     """
-    if len(comparison) < FEWEST_TRAJECTORIES:
-        raise InputError(
-            "Training needs {fewest} or more trajectories, and the layer gives {count}. Use the "
-            "algorithm cdtw, which needs no training, or apply a MODEL.",
-            fewest=FEWEST_TRAJECTORIES,
-            count=len(comparison),
-        )
+    refuse_too_few(len(comparison))
     random = np.random.default_rng(seed)
     first, second, third = _three_parts(len(comparison), random)
     chosen = [sample_pairs(first, SPREAD_PAIRS, random)]
@@ -91,6 +85,16 @@ def draw_lessons(
     pieces = np.split(distances, np.cumsum([len(a) for a, _ in chosen])[:-1], axis=1)
     pairs = [Pairs(comparison.variables, piece, mark) for piece, mark in zip(pieces, marks)]
     return Lessons(pairs[0], pairs[-3], pairs[-2], pairs[-1], examples)
+
+
+def refuse_too_few(trajectories: int) -> None:
+    if trajectories < FEWEST_TRAJECTORIES:
+        raise InputError(
+            "Training needs {fewest} or more trajectories, and the layer gives {count}. Use the "
+            "algorithm cdtw, which needs no training, or apply a MODEL.",
+            fewest=FEWEST_TRAJECTORIES,
+            count=trajectories,
+        )
 
 
 def _three_parts(count: int, random: np.random.Generator) -> list[np.ndarray]:

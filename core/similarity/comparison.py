@@ -32,7 +32,7 @@ TABLE_TRAJECTORIES = 1_000
 """Up to this many, all distances are computed once and kept."""
 
 _GROUP_TRAJECTORIES = (8, 256)
-_GROUP_POINTS = 32_000
+_GROUP_POINTS = 16_000
 _PAIRED_JOB_PAIRS = 20_000
 _PAIRED_JOB_CELLS = 300_000_000
 
@@ -170,11 +170,17 @@ def compare(
     context: Context | None = None,
     progress: Progress = silent,
     executor: Executor | None = None,
+    check: Callable[[Trajectories, Sequence[Variable]], object] | None = None,
 ) -> Comparison:
-    """Prepare to compare the tracks' trajectories, on our own threads or on `executor`."""
+    """Prepare to compare the tracks' trajectories, on our own threads or on `executor`.
+
+    `check` can refuse the job before any distance is computed.
+    """
     context = context or Context()
     trajectories = trajectories_of(tracks, context.sampling)
     variables = _cancellably(lambda: choose_variables(trajectories, context), progress)
+    if check:
+        check(trajectories, variables)
     return compare_variables(trajectories, variables, context.sampling, progress, executor)
 
 

@@ -33,7 +33,7 @@ class Cdtw(MovementAlgorithm):
 
     def compute(self, run: Run) -> None:
         with DASK_SCHEDULER.executor(run) as executor:
-            compared = CONTEXT.compare(run.stage(0, 40), executor)
+            compared = CONTEXT.compare(run.stage(0, 40), executor, to_train=False)
             comparison, progress = compared.comparison, run.stage(40, 50).progress
             NEIGHBOUR_OUTPUTS.rows(run, len(comparison))
             teacher = weighted_cdtw(comparison, compared.guidance, SEED.read(run), progress)

@@ -45,7 +45,7 @@ class CompareContexts(MovementAlgorithm):
 
     def compute(self, run: Run) -> None:
         with DASK_SCHEDULER.executor(run) as executor:
-            compared = CONTEXT.compare(run.stage(0, 20), executor)
+            compared = CONTEXT.compare(run.stage(0, 20), executor, to_train=True)
             contexts = compare_contexts(
                 compared.comparison,
                 compared.guidance,

@@ -57,7 +57,7 @@ class FuzzySimilarity(MovementAlgorithm):
             if saved:
                 compared = CONTEXT.compare_as(reading, saved, executor)
             else:
-                compared = CONTEXT.compare(reading, executor)
+                compared = CONTEXT.compare(reading, executor, to_train=True)
             NEIGHBOUR_OUTPUTS.rows(run, len(compared.comparison))
             training = (
                 _try(learning, compared, saved) if saved else TRAINING.train(learning, compared)

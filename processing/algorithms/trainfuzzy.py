@@ -36,7 +36,7 @@ class TrainFuzzy(MovementAlgorithm):
 
     def compute(self, run: Run) -> None:
         with DASK_SCHEDULER.executor(run) as executor:
-            compared = CONTEXT.compare(run.stage(0, 30), executor)
+            compared = CONTEXT.compare(run.stage(0, 30), executor, to_train=True)
             training = TRAINING.train(run.stage(30, 95), compared)
             MODEL_TOTALS.write(run, training.model)
             self.OUTPUT.write(run, dump_model(training.model))

@@ -7,15 +7,17 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from ...core.errors import InputError
+from ...core.fuzzy.lessons import refuse_too_few
 from ...core.fuzzy.model import Model
 from ...core.language import tr
 from ...core.similarity.comparison import Comparison, compare
 from ...core.similarity.learning import Accuracy
-from ...core.similarity.measure import Measure
+from ...core.similarity.measure import Measure, weights_by_variable
 from ...core.similarity.notation import parse_scales, parse_weights
 from ...core.similarity.observing import scales_by_field
 from ...core.similarity.teacher import Guidance
-from ...core.similarity.variables import Context, Kind, Sampling, Scale
+from ...core.similarity.trajectories import Trajectories
+from ...core.similarity.variables import Context, Kind, Sampling, Scale, Variable
 from ..reading.track_layer import TrackLayer
 from ..run import Run
 from .base import Group, Total
@@ -115,7 +117,7 @@ class ContextInput(Group):
         *(TRAJECTORY_COUNT, LONE_FIXES, ACCURACY, POSITION_ACCURACY),
     )
 
-    def compare(self, run: Run, executor: Executor | None) -> ComparedLayer:
+    def compare(self, run: Run, executor: Executor | None, to_train: bool) -> ComparedLayer:
         """Read the tracks, and compare them as the parameters say."""
         context = self._context(run)
         guidance = Guidance(parse_weights(self.WEIGHTS.read(run)), self.CLASS_FIELD.read(run))
@@ -126,7 +128,13 @@ class ContextInput(Group):
         scales = scales_by_field(context)
         fields = {field: scales.get(field, Scale(Kind.NUMERIC)) for field in context.fields}
         layer = self._read(run.stage(0, 15), fields, guidance.class_field)
-        comparison = compare(layer.tracks, context, run.stage(15, 100).progress, executor)
+
+        def check(trajectories: Trajectories, variables: Sequence[Variable]) -> None:
+            weights_by_variable(guidance.weights, variables)
+            if to_train:
+                refuse_too_few(len(trajectories))
+
+        comparison = compare(layer.tracks, context, run.stage(15, 100).progress, executor, check)
         return self._counted(run, ComparedLayer(layer, comparison, guidance))
 
     def compare_as(self, run: Run, model: Model, executor: Executor | None) -> ComparedLayer:

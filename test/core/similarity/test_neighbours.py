@@ -8,6 +8,7 @@ from movesig.core.clustering import clusters
 from movesig.core.errors import Cancelled
 from movesig.core.fixes import build_tracks
 from movesig.core.similarity import comparison as comparing
+from movesig.core.similarity import neighbours
 from movesig.core.similarity.comparison import compare, sample_pairs
 from movesig.core.similarity.measure import calibrate, similarity_matrix
 from movesig.core.similarity.neighbours import every_pair, find_neighbours
@@ -27,7 +28,8 @@ def layer(request, monkeypatch):
         monkeypatch.setattr(comparing, "TABLE_TRAJECTORIES", 0)
         monkeypatch.setattr(comparing, "_GROUP_POINTS", 200)
         monkeypatch.setattr(comparing, "_PAIRED_JOB_CELLS", 50_000)
-        monkeypatch.setattr(comparing, "_PAIRED_JOB_PAIRS", 500)
+        monkeypatch.setattr(comparing, "_PAIRED_JOB_PAIRS", 100)
+        monkeypatch.setattr(neighbours, "_PAIRS_AT_ONCE", 300)
     return compare(tracks, CONTEXT), matrix
 
 
@@ -45,9 +47,10 @@ def test_neighbours_and_predictions_are_those_of_the_matrix(layer):
 
 def test_every_pair_comes_once_with_its_rank(layer):
     comparison, matrix = layer
-    (pairs,) = every_pair(comparison, calibrate(comparison))
-    assert sorted(zip(pairs.a, pairs.b)) == list(zip(*np.triu_indices(70, 1)))
-    assert (pairs.rank == (matrix[pairs.a] > matrix[pairs.a, pairs.b, None]).sum(axis=1)).all()
+    parts = every_pair(comparison, calibrate(comparison))
+    a, b, rank = np.hstack([(part.a, part.b, part.rank) for part in parts])
+    assert sorted(zip(a, b)) == list(zip(*np.triu_indices(70, 1)))
+    assert (rank == (matrix[a] > matrix[a, b, None]).sum(axis=1)).all()
 
 
 def test_trajectories_outside_the_trees_sample_get_their_distances_too(layer, monkeypatch):

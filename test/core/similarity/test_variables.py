@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
 from movesig.core.errors import InputError, LimitError
 from movesig.core.fixes import build_tracks
+from movesig.core.similarity import comparison as comparing
 from movesig.core.similarity.comparison import compare
 from movesig.core.similarity.measure import calibrate, similarity_matrix
 from movesig.core.similarity.notation import parse_scales
@@ -140,3 +143,12 @@ def test_too_much_or_too_little_is_refused(count, points, message):
     tracks = build_tracks(time // points, time, time, time)
     with pytest.raises((LimitError, InputError), match=message):
         compare(tracks, Context(Dimensions.S))
+
+
+def test_days_of_work_are_refused_unless_there_is_a_cluster(monkeypatch):
+    monkeypatch.setattr(comparing, "MAX_LOCAL_CELLS", 1000)
+    tracks = tracks_of(journeys(10))
+    with pytest.raises(LimitError, match="DASK_SCHEDULER"):
+        compare(tracks)
+    with ThreadPoolExecutor(1) as executor:
+        assert compare(tracks, executor=executor).table.shape == (6, 10, 10)

@@ -65,6 +65,11 @@ def test_the_same_result_until_the_scheduler_dies(tmp_path, large):
         assert found.rows() == expected
         assert address not in report.read_text(encoding="utf-8")
 
+        feedback = Feedback()
+        feedback.progressChanged.connect(lambda done: done >= 68 and feedback.cancel())
+        with pytest.raises(QgsProcessingException, match="Cancelled"):
+            run("fuzzysimilarity", feedback, **large, DASK_SCHEDULER=address)
+
         found = run("fuzzysimilarity", killing(worker, 68), **large, DASK_SCHEDULER=address)
         assert worker.poll() == -signal.SIGKILL
         assert found.rows() == expected

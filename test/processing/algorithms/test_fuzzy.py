@@ -83,7 +83,8 @@ def test_a_model_that_does_not_fit_says_why(tmp_path, walkers, model):
     refused("limit is 50,000,000")
 
 
-def test_too_few_trajectories_point_to_cdtw(tmp_path):
+def test_too_few_trajectories_point_to_cdtw_before_any_warping(tmp_path, monkeypatch):
+    monkeypatch.delattr(cdtw, "crossed")
     with pytest.raises(QgsProcessingException, match="cdtw"):
         run("trainfuzzy", **journeys_file(tmp_path / "nine.csv", journeys(9)))
 
