@@ -65,17 +65,17 @@ def draw_lessons(
     part with one of the first two, as a small layer has too few within the second alone.
     """
     refuse_too_few(len(comparison))
-    random = np.random.default_rng(seed)
-    first, second, third = _three_parts(len(comparison), random)
-    chosen = [sample_pairs(first, SPREAD_PAIRS, random)]
+    rng = np.random.default_rng(seed)
+    first, second, third = _three_parts(len(comparison), rng)
+    chosen = [sample_pairs(first, SPREAD_PAIRS, rng)]
     marks: list[np.ndarray | None] = [None] * 3
     if ratings is None:
-        a, b = sample_pairs(np.append(first, second), 2 * _HELD_OUT_PAIRS, random)
+        a, b = sample_pairs(np.append(first, second), 2 * _HELD_OUT_PAIRS, rng)
         unseen = np.isin(b, second)
-        chosen += [(a[unseen], b[unseen]), sample_pairs(third, _HELD_OUT_PAIRS, random)]
+        chosen += [(a[unseen], b[unseen]), sample_pairs(third, _HELD_OUT_PAIRS, rng)]
     else:
         ratings = _each_pair_once(ratings, len(comparison))
-        parts = _three_parts(len(ratings.a), random)
+        parts = _three_parts(len(ratings.a), rng)
         chosen += [(ratings.a[part], ratings.b[part]) for part in parts]
         marks = [None, *(ratings.similarity[part] for part in parts)]
 
@@ -97,8 +97,8 @@ def refuse_too_few(trajectories: int) -> None:
         )
 
 
-def _three_parts(count: int, random: np.random.Generator) -> list[np.ndarray]:
-    return np.split(random.permutation(count), [count - 2 * (count // 5), count - count // 5])
+def _three_parts(count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    return np.split(rng.permutation(count), [count - 2 * (count // 5), count - count // 5])
 
 
 def _each_pair_once(ratings: Ratings, trajectories: int) -> Ratings:

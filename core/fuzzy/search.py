@@ -23,7 +23,7 @@ def evolve(
     sims: np.ndarray,
     targets: np.ndarray,
     generations: int,
-    random: Generator,
+    rng: Generator,
     progress: Progress = silent,
 ) -> list[System]:
     """The Pareto front that grows from `genes`, by rising number of rules.
@@ -47,7 +47,7 @@ def evolve(
             genes, costs = genes[survivors], costs[:, survivors]
             if generation < generations:
                 # The population is sorted, so the lower number wins each tournament.
-                children = offspring(genes[random.integers(0, size, (2, size)).min(axis=0)], random)
+                children = offspring(genes[rng.integers(0, size, (2, size)).min(axis=0)], rng)
                 genes, costs = genes + children, np.hstack([costs, evaluate(children, generation)])
     best = np.flatnonzero(fronts(costs) == 0)
     population = Population.decode(genes[best[np.argsort(costs[0, best])]])

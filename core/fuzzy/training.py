@@ -52,13 +52,13 @@ class Marked:
             raise InputError("Too few trajectories have the variables that WEIGHTS keeps.")
         return cls(sims[:, known], targets[known])
 
-    def sample(self, most: int, random: np.random.Generator) -> Marked:
+    def sample(self, most: int, rng: np.random.Generator) -> Marked:
         """A quarter from the most similar 2% of pairs, which neighbours come from; the rest any."""
         if len(self.targets) <= most:
             return self
         order, near = np.argsort(-self.targets, kind="stable"), int(most * _NEAR_SHARE)
-        chosen = random.choice(max(near, len(order) // 50), near, replace=False)
-        others = random.choice(np.delete(order, chosen), most - near, replace=False)
+        chosen = rng.choice(max(near, len(order) // 50), near, replace=False)
+        others = rng.choice(np.delete(order, chosen), most - near, replace=False)
         chosen = np.append(order[chosen], others)
         return Marked(self.sims[:, chosen], self.targets[chosen])
 
@@ -99,21 +99,21 @@ def train_on(
         measure, comparison, guidance, lessons.examples, search.seed, portion(progress, 0, 0.1)
     )
     measure, target = teacher.measure, _target(guidance, lessons)
-    random = np.random.default_rng(search.seed)
-    fitted = Marked.by(measure, lessons.training).sample(FITTED_PAIRS, random)
+    rng = np.random.default_rng(search.seed)
+    fitted = Marked.by(measure, lessons.training).sample(FITTED_PAIRS, rng)
     weighted = np.flatnonzero(measure.weights > _NEGLIGIBLE_WEIGHT)
     if target is Target.RATINGS:
         measure = _closest_to(fitted, measure)
-    validation = Marked.by(measure, lessons.validation).sample(_VALIDATED_PAIRS, random)
+    validation = Marked.by(measure, lessons.validation).sample(_VALIDATED_PAIRS, rng)
     test = Marked.by(measure, lessons.test)
 
     taught = round(search.population * search.taught_share)
-    genes = taught_genes(taught, measure.weights[weighted], random)
-    genes += random_genes(search.population - taught, len(weighted), random)
+    genes = taught_genes(taught, measure.weights[weighted], rng)
+    genes += random_genes(search.population - taught, len(weighted), rng)
     step = portion(progress, 0.1, 0.98)
     front = []
     sims = fitted.sims[weighted]
-    for found in evolve(genes, sims, fitted.targets, search.generations, random, step):
+    for found in evolve(genes, sims, fitted.targets, search.generations, rng, step):
         progress(0.99)
         system = found.renumbered(weighted.tolist())
         errors = [rmse(system.infer(p.sims), p.targets) for p in (fitted, validation, test)]

@@ -229,11 +229,11 @@ def compare_variables(
 
 
 def sample_pairs(
-    members: np.ndarray, most: int, random: np.random.Generator
+    members: np.ndarray, most: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """All pairs of `members`, or `most` different ones at random."""
     total = len(members) * (len(members) - 1) // 2
-    numbers = np.arange(total) if total <= most else random.choice(total, most, replace=False)
+    numbers = np.arange(total) if total <= most else rng.choice(total, most, replace=False)
     later = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(np.int64)
     return members[numbers - later * (later - 1) // 2], members[later]
 

@@ -103,9 +103,9 @@ class Examples:
 
     def shuffled_splits(self, seed: int = 0) -> list[np.ndarray]:
         """Three-fold splits: twenty for few examples, whose accuracy is noisy, and one for many."""
-        count, random = len(self.classes), np.random.default_rng(seed)
+        count, rng = len(self.classes), np.random.default_rng(seed)
         repeats = min(max(_VALIDATED_PAIRS // count**2, 1), _MOST_REPEATS)
-        return [random.permutation(count) % FOLDS for _ in range(repeats)]
+        return [rng.permutation(count) % FOLDS for _ in range(repeats)]
 
 
 def learn_weights(sims: np.ndarray, classes: np.ndarray, progress: Progress = silent) -> np.ndarray:
