@@ -1,1 +1,8 @@
 """Life cycle: hands the provider, the dock and the menu to QGIS."""
+
+from qgis.core import QgsApplication
+
+from ..core.language import use_language
+from ..processing.resources import RESOURCES
+
+use_language(QgsApplication.locale(), RESOURCES / "locale")
