@@ -91,7 +91,7 @@ class Comparison:
         A rectangle and its mirror image come once; on the diagonal `rows is columns`.
         """
         groups = self._groups(members)
-        corners = [(i, j) for j in reversed(range(len(groups))) for i in range(j + 1)]
+        corners = [(i, j) for j in range(len(groups)) for i in range(j + 1)]
         return self._tiles(members, members, groups, groups, corners, finish, progress)
 
     def among(

@@ -36,6 +36,8 @@ def warp_crossed(rows: Lanes, columns: Lanes, centre: np.ndarray, pulse: Pulse) 
     Where the padding of a row meets that of a column, one pair ends and another starts. Those
     cells are read and set to 0 as the sweep passes them.
     """
+    if rows.count > columns.count:  # the product is quickest with its long side last
+        return warp_crossed(columns, rows, centre, pulse).T
     left = _factors(rows, centre, -2, 1)
     right = np.ascontiguousarray(_factors(columns, centre, 1, 2)[::-1].swapaxes(1, 2))
     n, m, lanes = rows.length, columns.length, (rows.count, columns.count)
