@@ -1,4 +1,4 @@
-"""The largest jobs that are accepted. `docs/input.md` lists them for users."""
+"""Refuses jobs that are too large. `docs/limits.md` lists the limits for users."""
 
 from __future__ import annotations
 

@@ -42,7 +42,8 @@ def test_imports_point_inward(layer):
 def test_headless_loading_imports_no_optional_package():
     script = (
         "import qgis.core; before = set(sys.modules); "
-        "from movesig.test.support.headless import start; start(); print(*set(sys.modules) - before)"
+        "from movesig.test.support.headless import start; start(); "
+        "print(*set(sys.modules) - before)"
     )
     paths = [path for path in sys.path if path not in ("", str(ROOT))]
     command = [sys.executable, "-c", f"import sys; sys.path[:] = {paths!r}; {script}"]

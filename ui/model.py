@@ -14,10 +14,10 @@ from qgis.core import QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ..core.errors import InputError
+from ..core.fixes.times import NO_TIME
 from ..core.fuzzy.model import Model
 from ..core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
 from ..core.language import tr
-from ..core.times import NO_TIME
 from ..processing.reading.clock import Clock
 from ..processing.results.header import Kind, damaged
 from ..processing.results.trajectories import read_model

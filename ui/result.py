@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsVectorLayer
 
-from ..core.columns import objects
 from ..core.errors import InputError
+from ..core.fixes.columns import objects
 from ..core.language import tr
 from ..core.progress import Progress, portion
 from ..core.sesi.comparison import Comparison

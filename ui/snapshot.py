@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSource
 
-from ..core.columns import objects
+from ..core.fixes.columns import objects
 from ..core.progress import Progress
 from ..processing.results.stored import stored_text
 

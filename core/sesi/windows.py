@@ -39,7 +39,7 @@ class Windows:
     def spanned(
         self, objects: np.ndarray, start_us: np.ndarray, end_us: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The first window of each period, and how many it is in: none for an instant on a border."""
+        """Each period's first window, and how many it is in: none for an instant on a border."""
         first = self.number(objects, start_us)
         last = self.number(objects, np.minimum(end_us, self.end_us[objects]) - 1)
         return first, np.maximum(last - first + 1, 0)

@@ -42,6 +42,7 @@ class NeighbourOutputs(Group):
         "TRAJECTORIES",
         tr("Trajectories"),
         LINES,
+        long_text=True,
         help=tr(
             "A line per trajectory, with its cluster and predicted class. Open it in the Movement "
             "Signatures panel to see its neighbours and why they are alike."

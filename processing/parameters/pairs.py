@@ -86,8 +86,8 @@ class PairInput(Group):
         PairRule.step_s,
         advanced=True,
         help=tr(
-            "Labels every so many seconds from the scene's first time. A coarser step smooths dense, "
-            "noisy tracks and is faster."
+            "Labels every so many seconds from the scene's first time. A coarser step smooths "
+            "dense, noisy tracks and is faster."
         ),
     )
     REFERENCE = Text(

@@ -10,8 +10,8 @@ import numpy as np
 from qgis.core import QgsField
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
 
-from ...core.columns import objects
 from ...core.errors import InputError
+from ...core.fixes.columns import objects
 from ..writing.table import DOUBLE
 
 _POINT, _MULTIPOINT = 1, 4

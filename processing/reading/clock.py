@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.columns import objects
-from ...core.times import Times
+from ...core.fixes.columns import objects
+from ...core.fixes.times import Times
 from ...core.tracks import SECOND_US
 from ..writing.table import Column, date_times, reals
 from .batches import plain

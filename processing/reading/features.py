@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsField
 
-from ...core.columns import objects
 from ...core.errors import InputError
+from ...core.fixes.columns import objects
 from ...core.progress import Progress
 from ..writing.table import DATE_TIME
 from .batches import Batch, batch_of, coordinates

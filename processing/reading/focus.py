@@ -8,7 +8,7 @@ import numpy as np
 from qgis.core import QgsExpression, QgsExpressionContext, QgsFeature, QgsFeatureRequest, QgsField
 
 from ...core.errors import InputError
-from ...core.numerals import text_of
+from ...core.fixes.numerals import text_of
 from .points import Points
 
 _PURE_FUNCTIONS = {"lower", "upper", "trim", "left", "right", "coalesce", "to_int", "to_string"}

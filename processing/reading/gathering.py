@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsField
 
-from ...core.assembly import Rows
-from ...core.columns import Coded, Coder, Measurements, Numbers, objects
-from ...core.pile import Pile
+from ...core.fixes.assembly import Rows
+from ...core.fixes.columns import Coded, Coder, Measurements, Numbers, objects
+from ...core.fixes.pile import Pile
+from ...core.fixes.times import Times
 from ...core.progress import Progress
-from ...core.times import Times
 from ..writing.table import DATE, DATE_TIME
 from .batches import Batch
 from .limits import refuse_too_many

@@ -10,8 +10,8 @@ import numpy as np
 from qgis.core import QgsProcessingFeatureSource
 
 from ...core.errors import InputError
+from ...core.fixes.numerals import number
 from ...core.fuzzy.lessons import Ratings
-from ...core.numerals import number
 from ...core.similarity.trajectories import Trajectories
 from ..run import Run
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsField, QgsVectorLayer
 
-from ...core.columns import objects
-from ...core.numerals import text_of
-from ...core.pile import Pile
+from ...core.fixes.columns import objects
+from ...core.fixes.numerals import text_of
+from ...core.fixes.pile import Pile
 from ...core.progress import Progress
 from ..writing.table import DATE_TIME, TEXT
 from .batches import plain

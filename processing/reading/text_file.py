@@ -10,9 +10,9 @@ import numpy as np
 from qgis.core import QgsField, QgsFields
 from qgis.PyQt.QtCore import QUrl, QUrlQuery
 
-from ...core.columns import objects
 from ...core.errors import InputError
-from ...core.numerals import number
+from ...core.fixes.columns import objects
+from ...core.fixes.numerals import number
 from ..writing.table import DOUBLE
 from .batches import Batch, NotPlain, batch_of
 from .layers import LayerFile

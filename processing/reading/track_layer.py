@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem, QgsField
 
-from ...core.assembly import Rows, Tally, assemble
 from ...core.errors import InputError
+from ...core.fixes.assembly import Rows, Tally, assemble
+from ...core.fixes.times import Times
 from ...core.progress import Progress, portion, silent
-from ...core.times import Times
 from ...core.tracks import Tracks
 from ..writing.table import BOOLEAN, TEXT
 from .batches import Batch, NotPlain

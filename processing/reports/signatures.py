@@ -79,7 +79,7 @@ def _raster_figure(items: Items, mosaic: Mosaic, mean: np.ndarray, length: int) 
         "hoverlabel": {"bgcolor": "white"},
         "hovertext": [
             "<br>".join(map(plain, [*items.pattern(column), f"{mean[column]:.3g}"]))
-            for column in filled
+            for column in filled.tolist()
         ],
     }
     return {"data": [heatmap, hovers], "layout": _raster_layout(items, mosaic, raster.shape)}

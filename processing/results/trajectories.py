@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsExpression, QgsFeatureRequest, QgsVectorLayer
+from qgis.core import QgsVectorLayer
 
 from ...core import ragged
 from ...core.clustering.clusters import Clustering
@@ -29,6 +29,7 @@ from ..writing.shapes import simplified_lines
 from ..writing.table import Column, Table, integers, like, reals, texts
 from .clusters import cluster_columns
 from .header import Header, Kind, damaged
+from .stored import first_text
 
 NUMBER_FIELD, NEIGHBOURS_FIELD, MODEL_FIELD = "traj_id", "neighbours", "model"
 MOST_STORED_NEIGHBOURS = 50
@@ -166,12 +167,8 @@ def parse_neighbours(text: Any, variables: int) -> list[Neighbour]:
 
 def read_model(layer: QgsVectorLayer) -> Model | None:
     """The chosen system and the front's points. None for `cdtw`, or if no row with it is left."""
-    if layer.fields().lookupField(MODEL_FIELD) < 0:
-        return None
-    carriers = QgsExpression(f"{QgsExpression.quotedColumnRef(MODEL_FIELD)} <> ''")
-    for feature in layer.getFeatures(QgsFeatureRequest(carriers).setLimit(1)):
-        return parse_model(feature[MODEL_FIELD])
-    return None
+    text = first_text(layer, MODEL_FIELD)
+    return parse_model(text) if text else None
 
 
 def _neighbour_texts(

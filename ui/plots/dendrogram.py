@@ -139,7 +139,7 @@ class DendrogramPlot(Plot):
         stem_x, stem_y = x[:, ::2][stems], y[:, ::2][stems]
         stem_y[:, 1] = cut
         y[:, ::2, 0][stems] = cut
-        clusters = self._labels[join[:, None] + [0, 1]][stems]
+        clusters = self._labels[np.column_stack([join, join + 1])][stems]
         self._draw_lines(
             np.vstack([x.reshape(-1, 2), stem_x]),
             np.vstack([y.reshape(-1, 2), stem_y]),

@@ -61,7 +61,7 @@ class TreeView(View):
         self.plot.show_clusters(model.labels[tree.owner], tree.height if trial is None else trial)
         self.store.setEnabled(trial is not None)
         self.discard.setEnabled(trial is not None)
-        self._show_count(np.count_nonzero(np.unique(model.labels)))
+        self._show_count(_cluster_count(model.labels))
         self._show_selection()
 
     def _show_count(self, clusters: int) -> None:
@@ -128,5 +128,9 @@ class TreeView(View):
     def _cut_into(self, wanted: int) -> None:
         """Where no cut leaves that many clusters, it goes on the same way to one that exists."""
         if tree := self._current():
-            now = np.count_nonzero(np.unique(self.model.labels))
+            now = _cluster_count(self.model.labels)
             self.model.try_cut(tree.height_for(max(wanted, 1), at_least=wanted > now))
+
+
+def _cluster_count(labels: np.ndarray) -> int:
+    return int(np.count_nonzero(np.unique(labels)))

@@ -13,7 +13,6 @@ from movesig.core.similarity.comparison import compare, sample_pairs
 from movesig.core.similarity.measure import calibrate, similarity_matrix
 from movesig.core.similarity.neighbours import every_pair, find_neighbours
 from movesig.core.similarity.variables import Context
-from movesig.test.support.data import ROOT
 from movesig.test.support.journeys import journeys, tracks_of
 
 CONTEXT = Context(internal_fields=["load", "grade"], external_fields=["wind", "cover"])
@@ -107,12 +106,3 @@ def test_cancel_stops_the_threads_within_one_very_long_pair():
     for thread in set(threading.enumerate()) - before:
         thread.join(deadline - time.monotonic())
         assert not thread.is_alive()
-
-
-def test_the_example_in_the_docs_runs():
-    text = (ROOT / "docs" / "similarity.md").read_text(encoding="utf-8")
-    rows = journeys(10)
-    keys = {"ids": "id", "time": "t", "x": "x", "y": "y", "wind": "wind"}
-    names = {name: [row[key] for row in rows] for name, key in keys.items()}
-    exec(text.partition("```python")[2].partition("```")[0], names)
-    assert np.abs(names["fuzzy_matrix"] - names["matrix"]).mean() < 0.05

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from datetime import date, datetime
 
-from .errors import InputError
+from ..errors import InputError
 
 NO_DATE = "?"
 """Stands for the date of a bare time of day."""

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
+from ..tracks import SECOND_US
 from .columns import MISSING, distinct
-from .errors import InputError
 from .numerals import is_placeholder, text_of
 from .pile import Pile
 from .time_formats import NO_DATE, Dates
-from .tracks import SECOND_US
 
 NO_TIME = np.iinfo(np.int64).min
 """The bits of NumPy's NaT."""

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
+from ..space import Space
+from ..tracks import Tracks
 from .assembly import Rows, assemble
 from .columns import Coder, Measurements, objects
-from .errors import InputError
-from .space import Space
 from .times import Times
-from .tracks import Tracks
 
 
 def build_tracks(

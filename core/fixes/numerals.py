@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import InputError
+from ..errors import InputError
 
 _PLACEHOLDERS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "nat", "-", "\\n"}
 _MINUS = {"−": "-"}

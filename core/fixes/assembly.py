@@ -7,15 +7,15 @@ from typing import Callable
 
 import numpy as np
 
-from . import ragged
+from .. import ragged
+from ..errors import InputError
+from ..progress import Progress, portion, silent
+from ..space import Space, geocentric, geographic
+from ..threads import map_blocks
+from ..tracks import Categories, Tracks
 from .columns import MISSING, Coded, objects
-from .errors import InputError
 from .merging import Merger
-from .progress import Progress, portion, silent
-from .space import Space, geocentric, geographic
-from .threads import map_blocks
 from .timestamps import NO_TIME
-from .tracks import Categories, Tracks
 
 _BLOCK_ROWS = 1 << 16
 

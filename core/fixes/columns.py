@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from . import ragged
-from .errors import InputError
+from .. import ragged
+from ..errors import InputError
+from ..tracks import Categories
 from .numerals import floats, is_placeholder, number, numbers, required_numbers, stray, text_of
 from .pile import Pile
-from .tracks import Categories
 
 MISSING = -1
 _NUMBERS_PER_STRAY_TEXT = 20

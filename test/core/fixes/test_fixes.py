@@ -5,10 +5,9 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from movesig.core import assembly
-from movesig.core.columns import Coded, Coder, objects
 from movesig.core.errors import Cancelled, InputError
-from movesig.core.fixes import build_tracks
+from movesig.core.fixes import assembly, build_tracks
+from movesig.core.fixes.columns import Coded, Coder, objects
 from movesig.core.space import Space, geographic
 
 

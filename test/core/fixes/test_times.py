@@ -4,9 +4,9 @@ from datetime import datetime, timedelta, timezone
 import numpy as np
 import pytest
 
-from movesig.core.columns import objects
 from movesig.core.errors import InputError
-from movesig.core.times import Times
+from movesig.core.fixes.columns import objects
+from movesig.core.fixes.times import Times
 
 
 def read(*batches, unit_s=1, text_format=""):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..errors import InputError
+from ..tracks import SECOND_US
 from .columns import Numbers, objects
-from .errors import InputError
 from .numerals import is_placeholder, number, text_of
 from .time_formats import Dates, strptime_format
 from .timestamps import NO_TIME, Timestamps
-from .tracks import SECOND_US
 
 LARGEST_TIME_S = 1e11
 """About the year 5000. Larger numbers are in a finer unit, or are dates written as digits."""

@@ -1,0 +1,50 @@
+"""What notebooks and scripts need, in one place. `docs/api.md` shows it in use."""
+
+from .clustering.clusters import cluster
+from .errors import MovesigError
+from .fixes import build_tracks
+from .fuzzy.modelfile import dump_model, parse_model
+from .fuzzy.training import train
+from .qtc.matches import Timing, find_matches
+from .qtc.pairing import pair_up
+from .qtc.patterns import parse_pattern
+from .qtc.relations import Calculus, labels
+from .qtc.rule import PairRule
+from .sesi.comparison import compare as compare_signatures
+from .sesi.hyper import group
+from .sesi.rule import Measure, Metric, Roles, SignatureRule
+from .sesi.signatures import sign
+from .similarity.comparison import compare as compare_trajectories
+from .similarity.measure import similarity_matrix
+from .similarity.neighbours import find_neighbours
+from .similarity.teacher import Guidance, weighted_cdtw
+from .similarity.variables import Context
+
+__all__ = [
+    "Calculus",
+    "Context",
+    "Guidance",
+    "Measure",
+    "Metric",
+    "MovesigError",
+    "PairRule",
+    "Roles",
+    "SignatureRule",
+    "Timing",
+    "build_tracks",
+    "cluster",
+    "compare_signatures",
+    "compare_trajectories",
+    "dump_model",
+    "find_matches",
+    "find_neighbours",
+    "group",
+    "labels",
+    "pair_up",
+    "parse_model",
+    "parse_pattern",
+    "sign",
+    "similarity_matrix",
+    "train",
+    "weighted_cdtw",
+]
