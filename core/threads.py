@@ -51,3 +51,9 @@ def map_blocks(
             result = running.popleft().result()
             running.extend(executor.submit(work, block) for block in islice(waiting, 1))
             yield result
+
+
+def aside(work: Callable[[], Result], progress: Progress) -> Result:
+    """Run a step that cannot report on the way, such as a big sort, so that it can be cancelled."""
+    (result,) = map_blocks(lambda _: work(), [None], progress)
+    return result

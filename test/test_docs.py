@@ -13,11 +13,12 @@ from movesig.test.support.headless import QGIS_PROCESS, rows
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
-def test_the_tutorials_commands_give_every_output(qgis, tmp_path):
+def test_the_tutorials_commands_give_every_output(qgis, tmp_path, tmp_path_factory):
+    profiles = tmp_path_factory.mktemp("profiles")
     page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
     script = "\n".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     command = ["bash", "-ec", script.replace("qgis_process", QGIS_PROCESS)]
-    environment = {**os.environ, "MOVESIG": str(ROOT)}
+    environment = {**os.environ, "MOVESIG": str(ROOT), "QGIS_CUSTOM_CONFIG_PATH": str(profiles)}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     outputs = set(re.findall(r"=(\w+\.(?:gpkg|html|json))", script))

@@ -11,7 +11,7 @@ from .. import ragged
 from ..errors import InputError
 from ..progress import Progress, portion, silent
 from ..space import Space, geocentric, geographic
-from ..threads import map_blocks
+from ..threads import aside, map_blocks
 from ..tracks import Categories, Tracks
 from .columns import MISSING, Coded, objects
 from .merging import Merger
@@ -69,8 +69,7 @@ class Assembly:
 def assemble(rows: Rows, progress: Progress = silent) -> Assembly:
     """The result does not depend on the order of the rows."""
     tally = Tally(rows=len(rows.time_us) + rows.unplaced)
-    # One sort can take seconds, so it runs aside, where cancelling need not wait for it.
-    [fixes] = map_blocks(lambda _: _sort(rows, tally), [None], portion(progress, 0, 0.5))
+    fixes = aside(lambda: _sort(rows, tally), portion(progress, 0, 0.5))
     first_rows = fixes.first_rows[fixes.offsets[:-1]]
     scene_ids, scene = _scenes(rows.scenes, first_rows)
     ids = rows.ids.values[rows.ids.codes[first_rows]]

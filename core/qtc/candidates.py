@@ -12,7 +12,7 @@ from ..language import tr
 from ..limits import refuse_over
 from ..paths import Paths
 from ..progress import Progress, portion, silent
-from ..threads import map_blocks
+from ..threads import aside, map_blocks
 from .spans import Spans
 
 MAX_CANDIDATES = 20_000_000
@@ -32,13 +32,13 @@ def candidate_spans(
     `scene` and `focus` are per path; with a focus, k is in it and l is not. `reach` is a
     straight-line distance, and may be infinite. Spans come sorted by objects, then time.
     """
+    finding, sorting = portion(progress, 0, 0.9), portion(progress, 0.9, 1)
     if np.isinf(reach):
-        spans = Spans.shared(paths, *_simultaneous(paths, scene, focus))
+        spans = aside(lambda: Spans.shared(paths, *_simultaneous(paths, scene, focus)), finding)
     else:
-        spans = _nearby(paths, scene, focus, reach, portion(progress, 0, 0.9))
-    progress(0.9)
+        spans = _nearby(paths, scene, focus, reach, finding)
     pair = paths.owner[spans.k] * (paths.owner.max(initial=0) + 1) + paths.owner[spans.l]
-    return spans[np.lexsort((spans.start_us, pair))]
+    return aside(lambda: spans[np.lexsort((spans.start_us, pair))], sorting)
 
 
 def any_simultaneous(paths: Paths, scene: np.ndarray, focus: np.ndarray | None) -> bool:
@@ -104,7 +104,7 @@ class _Slabs(NamedTuple):
 def _nearby(
     paths: Paths, scene: np.ndarray, focus: np.ndarray | None, reach: float, progress: Progress
 ) -> Spans:
-    slabs = _slabs(paths, scene, reach)
+    slabs = aside(lambda: _slabs(paths, scene, reach), portion(progress, 0, 0))
     groups = ragged.run_offsets(slabs.group)
     blocks = [
         slice(groups[block.start], groups[block.stop])
@@ -116,7 +116,7 @@ def _nearby(
         found.append(np.array([spans.k, spans.l, spans.start_us, spans.end_us]))
         total += len(spans)
         _refuse_too_many(total)
-    return _joined(Spans(*np.hstack(found)))
+    return aside(lambda: _joined(Spans(*np.hstack(found))), portion(progress, 0.9, 1))
 
 
 def _slabs(paths: Paths, scene: np.ndarray, reach: float) -> _Slabs:

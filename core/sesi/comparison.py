@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Callable
 import numpy as np
 
 from .. import ragged
-from ..progress import Progress, silent
 from .cells import Cells
 from .products import Products
 from .rule import Metric, Roles
@@ -114,7 +113,6 @@ def compare(
     roles: Roles = Roles.INTERCHANGEABLE,
     item: np.ndarray | None = None,
     pair: np.ndarray | None = None,
-    progress: Progress = silent,
 ) -> Comparison:
     """Compare the signatures in the rows of `values`.
 
@@ -126,7 +124,6 @@ def compare(
     pair = np.zeros_like(item) if pair is None else pair
     keys = np.repeat(pair * len(cells), np.diff(values.indptr)) + values.indices
     columns, column = ragged.distinct(keys, (pair.max() + 1) * len(cells))
-    progress(0.3)
     mirror, peers = None, column
     if roles is Roles.INTERCHANGEABLE:
         occurring, columns = columns, np.union1d(columns, cells.mirror[columns])
@@ -139,9 +136,7 @@ def compare(
     def by_item(data: np.ndarray) -> csr_matrix:
         return sparse.csr_matrix((data, column, offsets), (len(offsets) - 1, len(columns)))
 
-    progress(0.5)
     profile = shares(cells, values)
-    progress(0.8)
     if metric is Metric.PROFILE:
         vectors = by_item(np.sqrt(profile / 2))
     else:

@@ -8,7 +8,6 @@ import numpy as np
 
 from .. import ragged
 from ..errors import InputError
-from ..progress import Progress, portion, silent
 from ..qtc.motion import scene_spans_us
 from ..tracks import Tracks
 from .comparison import Comparison, compare
@@ -32,12 +31,7 @@ class HyperSignatures:
     """The hyper-signature that each signature is part of."""
 
 
-def group(
-    tracks: Tracks,
-    signatures: Signatures,
-    metric: Metric = Metric.PAPER,
-    progress: Progress = silent,
-) -> HyperSignatures:
+def group(tracks: Tracks, signatures: Signatures, metric: Metric = Metric.PAPER) -> HyperSignatures:
     """Pairs match across scenes by their ids; a pair's encounters in a window are added up."""
     from scipy import sparse
 
@@ -49,7 +43,6 @@ def group(
     first_of_pair, pair = _distinct(name[k], name[signatures.l])
     first_of_row, row = _distinct(item, pair)
     adding = sparse.csr_matrix((np.ones(len(row)), (row, np.arange(len(row)))))
-    progress(0.3)
     comparison = compare(
         signatures.cells,
         (adding @ signatures.values).sorted_indices(),
@@ -57,7 +50,6 @@ def group(
         Roles.ORDERED,
         item[first_of_row],
         pair[first_of_row],
-        portion(progress, 0.4, 1),
     )
     _require_shared_pairs(comparison)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Callable, TypeVar
+from typing import Callable
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ..language import tr
 from ..limits import refuse_over
 from ..progress import Progress, silent
 from ..space import Space
-from ..threads import map_blocks
+from ..threads import aside
 from ..tracks import Tracks
 from .jobs import Batch, Crossed, Finish, Paired, run_jobs
 from .observing import choose_variables, observe
@@ -36,7 +36,6 @@ _GROUP_POINTS = 16_000
 _PAIRED_JOB_PAIRS = 20_000
 _PAIRED_JOB_CELLS = 300_000_000
 
-Result = TypeVar("Result")
 Tile = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Rows, columns, and the values between them in the last two axes."""
 
@@ -178,7 +177,7 @@ def compare(
     """
     context = context or Context()
     trajectories = trajectories_of(tracks, context.sampling)
-    variables = _cancellably(lambda: choose_variables(trajectories, context), progress)
+    variables = aside(lambda: choose_variables(trajectories, context), progress)
     if check:
         check(trajectories, variables)
     return compare_variables(trajectories, variables, context.sampling, progress, executor)
@@ -210,7 +209,7 @@ def compare_variables(
     """As `compare`, for variables that are already chosen."""
     remedy = tr("Choose fewer INTERNAL_FIELDS and EXTERNAL_FIELDS.")
     refuse_over(MAX_VARIABLES, len(variables), tr("variables"), remedy)
-    series = _cancellably(lambda: list(observe(trajectories, variables, sampling)), progress)
+    series = aside(lambda: list(observe(trajectories, variables, sampling)), progress)
     remedy = tr("Set MAX_POINTS to thin long trajectories, or SPLIT_GAP to cut them.")
     longest = max(one.lengths.max() for one in series)
     refuse_over(MAX_SERIES_POINTS, longest, tr("points in one trajectory"), remedy)
@@ -236,9 +235,3 @@ def sample_pairs(
     numbers = np.arange(total) if total <= most else rng.choice(total, most, replace=False)
     later = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(np.int64)
     return members[numbers - later * (later - 1) // 2], members[later]
-
-
-def _cancellably(work: Callable[[], Result], progress: Progress) -> Result:
-    """Steps over millions of fixes take seconds, and cannot report on the way."""
-    (result,) = map_blocks(lambda _: work(), [None], progress)
-    return result

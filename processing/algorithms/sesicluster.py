@@ -3,6 +3,7 @@ from __future__ import annotations
 from ...core.language import tr
 from ...core.sesi.comparison import compare
 from ...core.sesi.rule import Metric, Roles
+from ...core.threads import aside
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.pairs import PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
@@ -52,8 +53,9 @@ class SesiCluster(MovementAlgorithm):
         method = self.SIGNATURES.read(run, roles)
         paired = PAIRS.read(run.stage(0, 25))
         signatures = self.SIGNATURES.sign(run.stage(25, 50), paired, method)
-        progress = run.stage(50, 55).progress
-        cells, values = signatures.cells, signatures.values
-        comparison = compare(cells, values, method.metric, roles, progress=progress)
+        comparison = aside(
+            lambda: compare(signatures.cells, signatures.values, method.metric, roles),
+            run.stage(50, 55).progress,
+        )
         items = plain_items(paired, method, signatures, comparison)
         self.OUTPUTS.cluster_and_write(run.stage(55, 100), items)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -71,10 +72,11 @@ class PairedLayer:
         return bundles(simplified_lines(self.layer, *pieces), offsets)
 
 
-def row_batches(rows: int) -> Iterator[np.ndarray]:
+def row_batches(rows: int, mean_cost: float = 1) -> Iterator[np.ndarray]:
     """Row numbers, few enough at a time to keep shapes small and cancel prompt; at least once."""
-    for start in range(0, max(rows, 1), _BATCH_ROWS):
-        yield np.arange(start, min(start + _BATCH_ROWS, rows))
+    batch = math.ceil(_BATCH_ROWS / max(mean_cost, 1))
+    for start in range(0, max(rows, 1), batch):
+        yield np.arange(start, min(start + batch, rows))
 
 
 def read_pair_rule(header: Header) -> PairRule:

@@ -25,6 +25,7 @@ from .pairs import PairedLayer, read_pair_rule, row_batches
 from .signature_text import SIGNATURE_FIELD, PairIds, SignatureWriter
 
 _BATCH_DISTANCES = 200_000
+_CELLS_IN_A_USUAL_ROW = 250
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,8 @@ def signature_tables(items: Items, clustering: Clustering, telling: np.ndarray) 
     kind = Kind.HYPER_SIGNATURES if items.pair_ids else Kind.SIGNATURES
     header = paired.header(kind, signatures=asdict(items.method), cut=clustering.height)
     writer, pattern = SignatureWriter(items.comparison, items.pair_ids), cache(items.pattern)
-    for rows in row_batches(len(items)):
+    filled_cells = items.comparison.values.nnz / len(items)
+    for rows in row_batches(len(items), filled_cells / _CELLS_IN_A_USUAL_ROW):
         symbols, words = zip(*map(pattern, telling[rows].tolist()))
         cluster, *tree = (Column(column.field, column.values[rows]) for column in clusters)
         columns = [

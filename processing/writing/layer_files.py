@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.threads import map_blocks
+from ...core.threads import aside
 from ..reading.gdal_errors import Failures, GdalError, gdal_failures
 from ..run import Run
 from .batches import Batches
@@ -39,7 +39,7 @@ def write_file(run: Run, place: FilePlace, form: Format, geometry: int, batches:
             finally:
                 del dataset
         # This can take seconds, so it runs aside, where cancelling need not wait for it.
-        list(map_blocks(lambda _: _finish(draft, form, batches.written), [None], batches.waiting))
+        aside(lambda: _finish(draft, form, batches.written), batches.waiting)
 
 
 def _replace_layer(run: Run, place: FilePlace, form: Format, geometry: int, rows: Batches) -> None:

@@ -24,12 +24,13 @@ CRS = "EPSG:32631"
 FIELDS = ["ID_FIELD=id", "TIME_FIELD=time"]
 
 
-def source(name, make_columns, suffix):
-    """The INPUT of a file of points in UTM, with date-times, in order of time."""
+def source(name, make_columns, suffix, dates=True):
+    """The INPUT of a file of points in UTM, with date-times or seconds, in order of time."""
     text, package = FOLDER / f"{name}.csv", FOLDER / f"{name}.gpkg"
     if not text.exists():
         ids, seconds, x, y = make_columns()
         times = np.datetime64("2024-06-01T12") + (seconds * 1000).round().astype("timedelta64[ms]")
+        times = times if dates else seconds.round(3)
         with text.open("w") as file:
             file.write("id,time,x,y\n")
             for rows in np.array_split(np.argsort(seconds, kind="stable"), 100):
@@ -41,13 +42,17 @@ def source(name, make_columns, suffix):
     if not package.exists():
         gdal.UseExceptions()
         reading = ["X_POSSIBLE_NAMES=x", "Y_POSSIBLE_NAMES=y", "KEEP_GEOM_COLUMNS=NO"]
-        points = gdal.OpenEx(str(text), open_options=[*reading, "AUTODETECT_TYPE=YES"])
+        points = gdal.OpenEx(
+            str(text), gdal.OF_VECTOR, open_options=[*reading, "AUTODETECT_TYPE=YES"]
+        )
         gdal.VectorTranslate(str(package), points, dstSRS=CRS, reproject=False)
     return package
 
 
-def team_file(points, suffix="gpkg"):
-    return source(f"team-{points}", lambda: team(points), suffix)
+def team_file(points, suffix="gpkg", dates=True):
+    return source(
+        f"team-{points}{'' if dates else '-seconds'}", lambda: team(points), suffix, dates
+    )
 
 
 def crowd_file(objects, fixes, suffix="gpkg"):
@@ -78,16 +83,19 @@ def idle_bytes():
 
 
 def headline():
-    points = team_file(2_000_000)
+    for dates in True, False:
+        against_joining_the_dots(team_file(2_000_000, dates=dates), dates)
+
+
+def against_joining_the_dots(points, dates):
     seconds, _ = race(
         {
             "ours": lambda: command("movesig:sesicluster", points, *FIELDS),
             "theirs": lambda: joining_the_dots(points),
         },
-        rounds=2,
     )
     row(
-        "`sesicluster`, 2 million points, 22 objects, whole process",
+        f"`sesicluster`, 2 million points timed in {'date-times' if dates else 'seconds'}",
         f"{seconds['ours']:.1f} s",
         f"`native:pointstopath`: {seconds['theirs']:.1f} s",
         f"{seconds['ours'] / seconds['theirs']:.2f} of its time",
