@@ -211,7 +211,8 @@ def _refuse_mostly_duplicates(merged: int, usable: int) -> None:
         raise InputError(
             "{merged:,} of {usable:,} points repeat the id and time of another. Either ID_FIELD "
             "does not tell the objects apart, or TIME_FIELD is too coarse, such as a date "
-            "without the time of day.",
+            "without the time of day. If ids recur in several trials, set SCENE_FIELD or, where "
+            "there is none, join trial and id in one field.",
             merged=merged,
             usable=usable,
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import ragged
 from ..language import tr
-from ..limits import refuse_over
+from ..limits import Limit
 from ..progress import Progress, silent
 from ..tracks import SECOND_US
 from .encounters import Encounters
@@ -89,16 +89,13 @@ def find_matches(
         times = [whole.start_us, whole.end_us, whole.closest_m, whole.closest_us]
         return len(encounters), [k[kept], l[kept], *times]
 
-    batches, searched, found = [], 0, 0
+    remedy = tr("Set or lower MAX_DISTANCE, or search for a longer PATTERN.")
+    limit = Limit(MAX_MATCHES, tr("matches"), remedy, lambda digest: len(digest[1][0]))
     pairing = replace(pairing, rule=replace(pairing.rule, calculus=pattern.calculus))
-    for encounters, columns in pairing.digests(digest, progress):
-        batches.append(columns)
-        searched, found = searched + encounters, found + len(columns[0])
-        remedy = tr("Set or lower MAX_DISTANCE, or search for a longer PATTERN.")
-        refuse_over(MAX_MATCHES, found, tr("matches or more"), remedy)
+    searched, batches = zip(*pairing.digests(digest, [limit], progress))
     k, l, start_us, end_us, closest_m, closest_us = map(np.concatenate, zip(*batches))
     resolved = Timing(between_s, lasting_s)
-    return Matches(k, l, start_us, end_us, closest_m, closest_us, searched, resolved)
+    return Matches(k, l, start_us, end_us, closest_m, closest_us, sum(searched), resolved)
 
 
 def _events(

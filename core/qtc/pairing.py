@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Callable, NoReturn, TypeVar
 
 import numpy as np
 
-from .. import ragged
 from ..errors import InputError
 from ..language import tr
-from ..limits import MAX_ROWS_WRITTEN, refuse_over
+from ..limits import MAX_ROWS_WRITTEN, Limit, refuse_over, within_limits
 from ..paths import Paths
 from ..progress import Progress, portion, silent
 from ..threads import map_blocks
@@ -21,9 +21,11 @@ from .encounters import Encounters, MeasuredEpisodes
 from .labelling import Labeller
 from .motion import Motion, prepare_motion
 from .rule import PairRule
+from .spans import Spans
 
 MAX_PAIR_STEPS = 5_000_000_000
 _BATCH_STEPS = 200_000
+_PILOT_EVERY = 32
 
 Digest = TypeVar("Digest")
 
@@ -44,70 +46,73 @@ class Pairing:
 
     def encounters(self, progress: Progress = silent) -> Encounters[MeasuredEpisodes]:
         """All encounters, sorted by scene, k, l and time."""
-        parts, episodes = [], 0
-        for part in self.digests(lambda encounters: encounters, progress):
-            parts.append(part)
-            episodes += len(part.episodes)
-            refuse_over(MAX_ROWS_WRITTEN, episodes, tr("episodes or more"), _fewer_steps())
-        return Encounters.concatenate(parts)
+        episodes = Limit(
+            MAX_ROWS_WRITTEN, tr("episodes"), _fewer_steps(), lambda e: len(e.episodes)
+        )
+        return Encounters.concatenate(self.digests(lambda each: each, [episodes], progress))
 
     def digests(
         self,
         digest: Callable[[Encounters], Digest],
+        limits: Sequence[Limit],
         progress: Progress = silent,
         measured: bool = True,
-    ) -> Iterator[Digest]:
+    ) -> list[Digest]:
         """`digest` of batch after batch of encounters, so that episodes need not all be held.
 
         It runs on a worker thread, and gets `MeasuredEpisodes` if `measured`. Having no encounter
         at all is an error that says why.
         """
+        batches = self._batches(portion(progress, 0, 0.2))
+        labeller, longest_us = self._labeller(measured), [0]
 
-        def work(encounters: Encounters) -> tuple[int, list[Digest]]:
+        def work(spans: Spans) -> list[Digest]:
+            encounters = labeller.label(spans)
             durations_us = encounters.end_us - encounters.start_us
+            longest_us.append(durations_us.max(initial=0))
             lasting = durations_us >= round(self.rule.min_duration_s * SECOND_US)
             kept = encounters if lasting.all() else encounters[lasting]
-            return durations_us.max(initial=0), [digest(kept)] if len(kept) else []
+            return [digest(kept)] if len(kept) else []
 
-        longest_us, found = 0, False
-        for batch_longest_us, digests in self._scan(work, progress, measured):
-            longest_us, found = max(longest_us, batch_longest_us), found or bool(digests)
-            yield from digests
-        if not longest_us:
-            self._explain_distance(lambda _: progress(1))
-        if not found:
+        def gather(some: list[Spans], progress: Progress, scale: float = 1) -> list[Digest]:
+            digests = chain.from_iterable(map_blocks(work, some, progress))
+            return list(within_limits(digests, limits, scale))
+
+        # An even sample spares most of the wait for a job that is far too large.
+        if len(batches) >= _PILOT_EVERY**2:
+            gather(batches[::_PILOT_EVERY], portion(progress, 0.2, 0.22), _PILOT_EVERY / 2)
+        digests = gather(batches, portion(progress, 0.22, 1))
+        if not max(longest_us):
+            self._explain_distance(portion(progress, 1, 1))
+        if not digests:
             raise InputError(
                 "No encounter lasts MIN_DURATION, {wanted:g} s. The longest lasts {longest:g} s.",
                 wanted=self.rule.min_duration_s,
-                longest=longest_us / SECOND_US,
+                longest=max(longest_us) / SECOND_US,
             )
+        return digests
 
-    def _scan(
-        self, work: Callable[[Encounters], Digest], progress: Progress, measured: bool = True
-    ) -> Iterator[Digest]:
-        paths = self.motion.paths
-        scene, focus = _per_path(self.tracks, self.focus, paths)
+    def _labeller(self, measured: bool = True) -> Labeller:
         space = self.tracks.space
         reach = space.straight_distance(self.rule.max_distance_m or np.inf) + self.motion.rounding_m
-        labeller = Labeller(self.motion, self.rule.calculus, space, reach, measured)
-        spans = candidate_spans(paths, scene, focus, reach, portion(progress, 0, 0.2))
-        blocks = ragged.batches(np.ones(len(spans)), _BATCH_STEPS)
-        sizing = map_blocks(lambda b: spans[b].sizes(paths), blocks, portion(progress, 0.2, 0.25))
-        sizes = np.concatenate([np.empty(0, np.int64), *sizing])
+        return Labeller(self.motion, self.rule.calculus, space, reach, measured)
+
+    def _batches(self, progress: Progress) -> list[Spans]:
+        paths = self.motion.paths
+        scene, focus = _per_path(self.tracks, self.focus, paths)
+        spans = candidate_spans(paths, scene, focus, self._labeller().reach, progress)
+        sizes = spans.sizes(paths)
         refuse_over(MAX_PAIR_STEPS, sizes.sum(), tr("pair-steps"), _fewer_steps())
-        return map_blocks(
-            lambda batch: work(labeller.label(spans[batch])),
-            spans.batches(sizes, _BATCH_STEPS),
-            portion(progress, 0.25, 1),
-        )
+        progress(1)
+        return [spans[batch] for batch in spans.batches(sizes, _BATCH_STEPS)]
 
     def _explain_distance(self, progress: Progress) -> NoReturn:
         wider, nearest = self, np.inf
         while np.isinf(nearest):
             reach = 8 * wider.rule.max_distance_m + self.motion.rounding_m
             wider = replace(self, rule=replace(self.rule, max_distance_m=reach))
-            found = wider._scan(lambda e: e.episodes.closest_m.min(initial=np.inf), progress)
-            nearest = min(found, default=np.inf)
+            for found in map_blocks(wider._labeller().label, wider._batches(progress), progress):
+                nearest = found.episodes.closest_m.min(initial=nearest)
         raise InputError(
             "No two objects come within MAX_DISTANCE, {wanted:g}, of each other. "
             "The nearest pass at {nearest:,.6g}.",

@@ -50,8 +50,9 @@ class Spans:
         return first, last - first + 1
 
     def sizes(self, paths: Paths) -> np.ndarray:
-        """The fixes of the denser path: the steps, if synchronised, and at least half of them."""
-        return self.fixes(paths)[1].max(axis=0)
+        """About how many fixes the denser path has: the steps, or at least half of them."""
+        rate = (np.diff(paths.offsets) - 1) / np.maximum(paths.end_us - paths.start_us, 1)
+        return 1 + (self.end_us - self.start_us) * np.maximum(rate[self.k], rate[self.l])
 
     def batches(self, sizes: np.ndarray, budget: int) -> list[slice]:
         # `moments` lays spans end to end on one clock, which must not overflow.

@@ -92,8 +92,8 @@ def _require_shared_pairs(comparison: Comparison) -> None:
     sharing = (presence @ presence.T).nnz - items
     if 2 * sharing < items * (items - 1):
         raise InputError(
-            "Most windows or scenes share no pair of objects ({share:.0%} of them do), so their "
-            "hyper-SESIs cannot be compared. They need a lasting group with the same ids, such "
-            "as a team or a dancer's limbs. For passers-by, use sesicluster.",
+            "Most windows or scenes share no pair of objects, so only {share:.0%} of their "
+            "distances are known. Hyper-SESIs need a lasting group with the same ids, such as a "
+            "team or a dancer's limbs. For passers-by, use sesicluster.",
             share=sharing / (items * (items - 1)),
         )

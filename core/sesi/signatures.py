@@ -10,7 +10,7 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..language import tr
-from ..limits import refuse_over
+from ..limits import Limit, refuse_over
 from ..progress import Progress, silent
 from ..qtc.encounters import Encounters
 from ..qtc.pairing import Pairing
@@ -52,20 +52,23 @@ def sign(
     rule = rule or SignatureRule()
     cells = Cells(pairing.rule.calculus, rule.length)
     windows = Windows.of(pairing.tracks, rule.window_s) if rule.window_s else None
+    fewer = tr("Raise WINDOW or MIN_DURATION, or set or lower MAX_DISTANCE.")
 
     def digest(parts: Encounters) -> tuple[csr_matrix, np.ndarray]:
         if windows:
-            _refuse_too_many(windows.spanned(parts.k, parts.start_us, parts.end_us)[1].sum(), 0)
+            _, counts = windows.spanned(parts.k, parts.start_us, parts.end_us)
+            refuse_over(MAX_SIGNATURES, counts.sum(), tr("signatures or more"), fewer)
             parts = windows.cut(parts)
         whose = np.array([parts.k, parts.l, parts.start_us, parts.end_us])
         return _count_patterns(parts, cells, rule.measure), whose
 
-    batches, signatures, filled = [], 0, 0
-    for values, whose in pairing.digests(digest, progress, measured=False):
-        batches.append((values, whose))
-        signatures, filled = signatures + values.shape[0], filled + values.nnz
-        _refuse_too_many(signatures, filled)
-    if not signatures:
+    shorter = tr("Lower LENGTH, or set or lower MAX_DISTANCE.")
+    limits = [
+        Limit(MAX_SIGNATURES, tr("signatures"), fewer, lambda batch: batch[0].shape[0]),
+        Limit(MAX_FILLED_CELLS, tr("filled signature cells"), shorter, lambda batch: batch[0].nnz),
+    ]
+    batches = pairing.digests(digest, limits, progress, measured=False)
+    if not any(values.nnz for values, _ in batches):
         raise InputError(
             "Every encounter lies in a last window under half of WINDOW, {window:g} s. Lower it.",
             window=rule.window_s,
@@ -73,13 +76,6 @@ def sign(
     k, l, start_us, end_us = np.hstack([whose for _, whose in batches])
     values = sparse.vstack([values for values, _ in batches], "csr")
     return Signatures(cells, values, k, l, start_us, end_us, windows)
-
-
-def _refuse_too_many(signatures: int, filled: int) -> None:
-    remedy = tr("Raise WINDOW or MIN_DURATION, or set or lower MAX_DISTANCE.")
-    refuse_over(MAX_SIGNATURES, signatures, tr("signatures or more"), remedy)
-    remedy = tr("Lower LENGTH, or set or lower MAX_DISTANCE.")
-    refuse_over(MAX_FILLED_CELLS, filled, tr("filled signature cells or more"), remedy)
 
 
 def _count_patterns(parts: Encounters, cells: Cells, measure: Measure) -> csr_matrix:

@@ -18,11 +18,12 @@ from ...core.similarity.observing import scales_by_field
 from ...core.similarity.teacher import Guidance
 from ...core.similarity.trajectories import Trajectories
 from ...core.similarity.variables import Context, Kind, Sampling, Scale, Variable
+from ..reading.layers import input_layer
 from ..reading.track_layer import TrackLayer
 from ..run import Run
 from .base import Group, Total
 from .tracks import TRACKS
-from .values import Choice, Count, FieldName, FieldNames, Number, Text
+from .values import Choice, Count, FieldName, FieldNames, Seconds, Text
 
 
 @dataclass(frozen=True)
@@ -81,20 +82,20 @@ class ContextInput(Group):
             "weights, they are learnt so that neighbours share their class."
         ),
     )
-    SPLIT_GAP = Number(
+    SPLIT_GAP = Seconds(
         "SPLIT_GAP",
-        tr("Start a new trajectory after a pause of (seconds, 0 = never)"),
+        tr("Start a new trajectory after a pause of (0 = never)"),
         Sampling.split_gap_s,
-        help=tr("Cuts each object's track into journeys, which the results number as parts."),
+        help=tr("Pauses of more seconds cut a track into journeys, numbered as parts."),
     )
-    MAX_GAP = Number(
+    MAX_GAP = Seconds(
         "MAX_GAP",
-        tr("Longest step (seconds, 0 = automatic)"),
+        tr("Longest time between fixes (0 = automatic)"),
         Sampling.max_gap_s,
         advanced=True,
         help=tr(
-            "A longer step is a gap: it has no speed, direction or slope, and adds no length. "
-            "0 takes ten times each object's median interval."
+            "A step of more seconds is a gap: it has no speed, direction or slope, and adds no "
+            "length. 0 takes ten times each object's median interval."
         ),
     )
     MAX_POINTS = Count(
@@ -147,9 +148,9 @@ class ContextInput(Group):
         if ignored:
             run.warn("The model brings its own {names}.", names=", ".join(ignored))
         fields = {variable.field: variable.scale for variable in model.variables if variable.field}
-        available = run.algorithm.parameterAsSource(run.parameters, "INPUT", run.context)
-        for field in fields if available is not None else ():
-            if available.fields().lookupField(field) < 0:
+        available = input_layer(run, "INPUT")
+        for field in fields:
+            if available is not None and available.fields().lookupField(field) < 0:
                 raise InputError(
                     "The model compares the field {field}, which this layer lacks. Add or rename "
                     "the field, or train a model without it.",

@@ -29,6 +29,12 @@ def input_layer(run: Run, name: str) -> QgsVectorLayer | None:
     return run.algorithm.parameterAsVectorLayer({name: value}, name, run.context)
 
 
+def layer_name(layer: QgsVectorLayer) -> str:
+    """QGIS 3.22 gives no name to a layer that it opens from an address."""
+    file = LayerFile.of(layer)
+    return layer.name() or (file.path.stem if file else "")
+
+
 @dataclass(frozen=True)
 class LayerFile:
     """A local file that one of QGIS's two file providers reads."""

@@ -22,7 +22,7 @@ from qgis.core import (
 from ...core.errors import InputError
 from ..run import Run
 from .database import DatabaseTable
-from .layers import LayerFile, input_layer
+from .layers import LayerFile, input_layer, layer_name
 
 
 @dataclass(frozen=True)
@@ -68,17 +68,16 @@ class Points:
         subset = layer.subsetString().strip()
         rows_match = not (layer.dataProvider().transaction() or subset[:6].upper() == "SELECT")
         is_part = selection is not None or limit >= 0 or bool(row_filter or subset)
-        file = LayerFile.of(layer)
         return cls(
             features=QgsVectorLayerFeatureSource(layer),
             fields=layer.fields(),
             crs=layer.crs(),
             has_z=QgsWkbTypes.hasZ(layer.wkbType()),
             count=count if limit < 0 else min(count, limit),
-            name=layer.name() or (file.path.stem if file else ""),
+            name=layer_name(layer),
             layer_id=layer.id() if project and project.mapLayer(layer.id()) else "",
             expression_context=scopes,
-            file=file if rows_match else None,
+            file=LayerFile.of(layer) if rows_match else None,
             table=DatabaseTable.of(layer),
             edits=layer.editBuffer().changedAttributeValues() if layer.isEditable() else {},
             shows_whole_file=not (is_part or layer.isModified()),

@@ -10,6 +10,7 @@ from qgis.core import QgsProcessingParameterDefinition
 from ...core.language import tr
 from .. import palette
 from ..parameters.values import field_names
+from ..reading.layers import input_layer, layer_name
 from ..resources import RESOURCES
 from ..run import Run
 
@@ -59,8 +60,8 @@ def _shown_value(run: Run, definition: QgsProcessingParameterDefinition) -> obje
     if definition.isDestination():
         return None
     if kind == "source":
-        source = algorithm.parameterAsSource(*arguments)
-        return None if source is None else source.sourceName()
+        layer = input_layer(run, definition.name())
+        return None if layer is None else layer_name(layer)
     if kind == "field":
         return ", ".join(field_names(run, definition.name()))
     value = algorithm.parameterAsString(*arguments)

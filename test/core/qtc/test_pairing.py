@@ -170,6 +170,23 @@ def test_errors_say_why_there_is_nothing_to_label(walks, rule, message):
         label(walks, **rule)
 
 
+def test_a_job_with_far_too_many_episodes_is_refused_on_a_sample(monkeypatch):
+    monkeypatch.setattr(pairing, "_BATCH_STEPS", 10)
+    monkeypatch.setattr(pairing, "_PILOT_EVERY", 8)
+    paired, fractions = pair_up(as_tracks(random_walks(0, 30, synchronised=True))), []
+    episodes = len(paired.encounters().episodes)
+
+    monkeypatch.setattr(pairing, "MAX_ROWS_WRITTEN", episodes)
+    assert len(paired.encounters().episodes) == episodes
+    monkeypatch.setattr(pairing, "MAX_ROWS_WRITTEN", episodes - 1)
+    with pytest.raises(LimitError, match="episodes"):
+        paired.encounters()
+    monkeypatch.setattr(pairing, "MAX_ROWS_WRITTEN", episodes // 3)
+    with pytest.raises(LimitError, match="MAX_DISTANCE"):
+        paired.encounters(fractions.append)
+    assert max(fractions) < 0.22
+
+
 def test_oversized_jobs_are_refused():
     days = {name: [(0, (0, name)), (86400, (1, name))] for name in range(7000)}
     with pytest.raises(LimitError, match="STEP"):
