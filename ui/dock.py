@@ -14,15 +14,15 @@ from qgis.PyQt.QtWidgets import QStackedWidget
 
 from ..core.language import tr
 from ..processing.resources import icon
-from .cutting import Cutting
+from .canvas.marks import Marks
+from .canvas.outline import Outline
 from .explorer import Explorer
 from .launch import open_dialog
 from .links import Links
-from .marks import Marks
-from .model import DockModel
-from .outline import Outline
-from .result import is_result
-from .source import vector_layers
+from .model.cutting import Cutting
+from .model.result import is_result
+from .model.shown import DockModel
+from .model.source import vector_layers
 from .state import State
 from .toolbar import Toolbar
 from .welcome import Welcome

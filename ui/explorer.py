@@ -6,10 +6,10 @@ from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtWidgets import QSplitter, QTabWidget
 
 from ..processing.results.header import Kind
-from .cutting import Cutting
-from .marks import Marks
-from .model import DockModel
-from .result import CLUSTERED, SCORED, SIGNED
+from .canvas.marks import Marks
+from .model.cutting import Cutting
+from .model.result import CLUSTERED, SCORED, SIGNED
+from .model.shown import DockModel
 from .views.fuzzy import FuzzyView
 from .views.neighbours import NeighboursView
 from .views.signature import SignatureView

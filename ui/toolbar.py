@@ -13,10 +13,10 @@ from ..core.errors import InputError
 from ..core.language import tr
 from ..processing.resources import icon
 from ..processing.styles import style_result
+from .canvas.marks import Marks
 from .export import export_plot
 from .launch import FOR_THE_DOCK, algorithm
-from .marks import Marks
-from .model import DockModel
+from .model.shown import DockModel
 from .plots.plot import Plot
 from .widgets import theme_icon
 

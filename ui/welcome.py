@@ -12,7 +12,7 @@ from ..core.language import tr
 from ..processing.resources import icon
 from ..processing.samples import load_samples
 from .launch import algorithm, open_dialog
-from .source import point_layers
+from .model.source import point_layers
 from .widgets import Choices, Text, row, theme_icon
 
 _QUESTIONS = {

@@ -65,4 +65,6 @@ def _shown_value(run: Run, definition: QgsProcessingParameterDefinition) -> obje
     if kind == "field":
         return ", ".join(field_names(run, definition.name()))
     value = algorithm.parameterAsString(*arguments)
+    if kind == "duration" and value:
+        return f"{value} s"
     return value.replace("\\", "/").rpartition("/")[2] if kind == "file" else value

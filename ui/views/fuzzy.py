@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.fuzzy.explaining import Stage, stages
 from ...core.language import tr
-from ..model import DockModel
+from ..model.shown import DockModel
 from ..plots.fuzzy import FrontPlot, StagePlot
 from ..widgets import Choices, Readout, column
 from .view import View

@@ -25,13 +25,13 @@ from ...processing.results.trajectories import (
     parse_neighbours,
     read_variables,
 )
-from ..marks import VEIL, Dot, Line, Marks
-from ..model import DockModel
+from ..canvas.marks import VEIL, Dot, Line, Marks
+from ..model.result import Result, missing_field
+from ..model.shown import DockModel
+from ..model.snapshot import Snapshot
 from ..plots.bars import Bar, BarsPlot
 from ..plots.plot import SELECTED
 from ..plots.scale import number
-from ..result import Result, missing_field
-from ..snapshot import Snapshot
 from ..widgets import Choices, Text, column, scrolling
 from .view import View
 

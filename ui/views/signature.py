@@ -13,13 +13,13 @@ from ...core.language import tr
 from ...core.sesi.portraits import mean_signature, mirrored
 from ...core.sesi.rule import Measure
 from ...processing import palette
-from ..jobs import Job
-from ..model import DockModel
+from ..model.jobs import Job
+from ..model.result import Signed
+from ..model.shown import DockModel
 from ..plots.grid import Grid
 from ..plots.raster import Panel
 from ..plots.scale import Scale, number
 from ..plots.signature import SignaturePlot
-from ..result import Signed
 from ..widgets import Choices, Readout, column, row
 from .view import View
 

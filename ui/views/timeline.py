@@ -18,15 +18,15 @@ from ...processing import palette
 from ...processing.reading.points import Points
 from ...processing.reading.projection import Projection
 from ...processing.results.header import Kind
-from ..courses import Movement, Pair, stored_course
-from ..jobs import Job
-from ..marks import VEIL, Dot, Line, Marks
-from ..model import DockModel
+from ..canvas.marks import VEIL, Dot, Line, Marks
+from ..model.courses import Movement, Pair, stored_course
+from ..model.jobs import Job
+from ..model.result import Result, missing_field
+from ..model.shown import DockModel
+from ..model.snapshot import Snapshot
 from ..plots.bars import Bar, BarsPlot
 from ..plots.scale import number
 from ..plots.timeline import TimelinePlot
-from ..result import Result, missing_field
-from ..snapshot import Snapshot
 from ..widgets import Choices, Readout, column, row, scrolling
 from .view import View
 

@@ -8,8 +8,8 @@ from qgis.PyQt.QtWidgets import QLabel, QSpinBox
 from ...core.clustering.cuts import OUTLIER_SHARE
 from ...core.language import tr
 from ...processing.results.clusters import StoredTree
-from ..cutting import Cutting
-from ..model import DockModel
+from ..model.cutting import Cutting
+from ..model.shown import DockModel
 from ..plots.dendrogram import DendrogramPlot
 from ..widgets import Readout, column, row, tool_button
 from .view import View

@@ -7,7 +7,7 @@ from typing import Any
 from qgis.PyQt.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.errors import InputError
-from ..model import DockModel
+from ..model.shown import DockModel
 from ..widgets import Text, column
 
 

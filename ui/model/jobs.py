@@ -6,8 +6,8 @@ from typing import Any, Callable
 
 from qgis.core import QgsApplication, QgsTask
 
-from ..core.errors import Cancelled, MovesigError
-from ..core.progress import Progress, silent
+from ...core.errors import Cancelled, MovesigError
+from ...core.progress import Progress, silent
 
 Work = Callable[[Progress], Any]
 

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsVectorLayer
 
-from ..core.errors import InputError
-from ..core.fixes.columns import objects
-from ..core.language import tr
-from ..core.progress import Progress, portion
-from ..core.sesi.comparison import Comparison
-from ..core.sesi.mosaic import SINGLE, Mosaic
-from ..processing.results.clusters import TREE_FIELDS, StoredTree, read_tree
-from ..processing.results.header import HEADER_FIELD, Header, Kind, damaged
-from ..processing.results.signature_text import SIGNATURE_FIELD, PairIds, read_signatures
-from ..processing.results.signatures import Method, read_method
-from ..processing.results.trajectories import NUMBER_FIELD
+from ...core.errors import InputError
+from ...core.fixes.columns import objects
+from ...core.language import tr
+from ...core.progress import Progress, portion
+from ...core.sesi.comparison import Comparison
+from ...core.sesi.mosaic import SINGLE, Mosaic
+from ...processing.results.clusters import TREE_FIELDS, StoredTree, read_tree
+from ...processing.results.header import HEADER_FIELD, Header, Kind, damaged
+from ...processing.results.signature_text import SIGNATURE_FIELD, PairIds, read_signatures
+from ...processing.results.signatures import Method, read_method
+from ...processing.results.trajectories import NUMBER_FIELD
 from .snapshot import Snapshot
 
 SIGNED = Kind.SIGNATURES, Kind.HYPER_SIGNATURES

@@ -13,16 +13,16 @@ import numpy as np
 from qgis.core import QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..core.errors import InputError
-from ..core.fixes.times import NO_TIME
-from ..core.fuzzy.model import Model
-from ..core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
-from ..core.language import tr
-from ..processing.reading.clock import Clock
-from ..processing.results.header import Kind, damaged
-from ..processing.results.trajectories import read_model
+from ...core.errors import InputError
+from ...core.fixes.times import NO_TIME
+from ...core.fuzzy.model import Model
+from ...core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
+from ...core.language import tr
+from ...processing.reading.clock import Clock
+from ...processing.results.header import Kind, damaged
+from ...processing.results.trajectories import read_model
+from ..links import Links
 from .jobs import Job
-from .links import Links
 from .result import Result, missing_field, read_result
 from .snapshot import Snapshot
 from .source import Source

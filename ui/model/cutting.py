@@ -16,15 +16,15 @@ from qgis.PyQt import QtGui, QtWidgets
 from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 from qgis.utils import OverrideCursor
 
-from ..core import ragged
-from ..core.language import tr
-from ..processing.results.clusters import LEAF, StoredTree
-from ..processing.results.header import Kind
-from ..processing.styles.renderers import cluster_renderer, line_renderer
+from ...core import ragged
+from ...core.language import tr
+from ...processing.results.clusters import LEAF, StoredTree
+from ...processing.results.header import Kind
+from ...processing.styles.renderers import cluster_renderer, line_renderer
+from ..links import Links
 from .jobs import Job
-from .links import Links
-from .model import DockModel
 from .recut import Changes, recut
+from .shown import DockModel
 from .snapshot import Snapshot
 
 QUndoCommand: Any = getattr(QtGui, "QUndoCommand", None) or QtWidgets.QUndoCommand  # Qt 6 or 5

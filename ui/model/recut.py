@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core import ragged
-from ..core.clustering.clusters import PROBES, Clustering
-from ..core.progress import Progress, portion
-from ..core.sesi.comparison import Comparison
-from ..core.sesi.portraits import portray
-from ..processing.results.clusters import CLUSTER, StoredTree
-from ..processing.results.header import HEADER_FIELD
-from ..processing.results.stored import stored_text
+from ...core import ragged
+from ...core.clustering.clusters import PROBES, Clustering
+from ...core.progress import Progress, portion
+from ...core.sesi.comparison import Comparison
+from ...core.sesi.portraits import portray
+from ...processing.results.clusters import CLUSTER, StoredTree
+from ...processing.results.header import HEADER_FIELD
+from ...processing.results.stored import stored_text
 from .result import Result
 from .snapshot import Snapshot
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSource
 
-from ..core.fixes.columns import objects
-from ..core.progress import Progress
-from ..processing.results.stored import stored_text
+from ...core.fixes.columns import objects
+from ...core.progress import Progress
+from ...processing.results.stored import stored_text
 
 _ROWS_PER_REPORT = 1024
 

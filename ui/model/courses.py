@@ -8,20 +8,20 @@ from functools import cached_property
 import numpy as np
 from qgis.core import QgsGeometry, QgsPointXY
 
-from ..core.errors import InputError
-from ..core.paths import Paths
-from ..core.progress import Progress, portion
-from ..core.qtc import relations
-from ..core.qtc.course import Course, course_of
-from ..core.qtc.pairing import Pairing, pair_up
-from ..core.qtc.patterns import parse_pattern
-from ..processing.reading.clock import Clock
-from ..processing.reading.points import Points
-from ..processing.reading.track_layer import TrackLayer, read_tracks
-from ..processing.results.header import Header, Kind, damaged
-from ..processing.results.pairs import read_pair_rule
-from ..processing.results.stored import stored_text
-from ..processing.writing.shapes import lines
+from ...core.errors import InputError
+from ...core.paths import Paths
+from ...core.progress import Progress, portion
+from ...core.qtc import relations
+from ...core.qtc.course import Course, course_of
+from ...core.qtc.pairing import Pairing, pair_up
+from ...core.qtc.patterns import parse_pattern
+from ...processing.reading.clock import Clock
+from ...processing.reading.points import Points
+from ...processing.reading.track_layer import TrackLayer, read_tracks
+from ...processing.results.header import Header, Kind, damaged
+from ...processing.results.pairs import read_pair_rule
+from ...processing.results.stored import stored_text
+from ...processing.writing.shapes import lines
 from .result import Result, missing_field
 from .snapshot import Snapshot
 

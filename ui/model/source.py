@@ -7,11 +7,11 @@ from typing import Any
 from qgis.core import QgsProject, QgsVectorLayer, QgsWkbTypes
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core.language import tr
-from ..core.progress import Progress
-from ..processing.reading.layers import LayerFile
+from ...core.language import tr
+from ...core.progress import Progress
+from ...processing.reading.layers import LayerFile
+from ..links import Links
 from .jobs import Job
-from .links import Links
 from .snapshot import Snapshot
 
 _CHOSEN = "movesig/points"

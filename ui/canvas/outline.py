@@ -5,9 +5,9 @@ from __future__ import annotations
 from qgis.core import QgsFeatureRequest
 from qgis.gui import QgsMapCanvas
 
-from .links import Links
+from ..links import Links
+from ..model.shown import DockModel
 from .marks import Line, Marks
-from .model import DockModel
 
 _MOST_FEATURES = 100
 _MOST_VERTICES = 4_000

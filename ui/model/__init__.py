@@ -1,0 +1,1 @@
+"""The result that is shown, its selection and its cut, and the work that keeps them current."""
