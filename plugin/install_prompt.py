@@ -40,8 +40,8 @@ class _Prompt(QgsProcessingFeedback):
         self._bar, self._then, self._error = bar, then, ""
         self._context = QgsProcessingContext()
         self._names = ", ".join(package.name for package in packages.missing())
-        question = tr("Download {names} into this QGIS profile?", names=self._names)
-        self._message = bar.createMessage(tr("Movement Signatures lacks packages"), question)
+        question = tr("Download {names} into your profile?", names=self._names)
+        self._message = bar.createMessage(tr("Packages needed"), question)
         self._message.setObjectName(_PROMPT)
         self._button = QPushButton(tr("Install"))
         # Unlike a bound method, a lambda keeps this object alive as long as the button.

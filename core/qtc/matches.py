@@ -23,11 +23,11 @@ LASTING_IN_INTERVALS = 5
 
 @dataclass(frozen=True)
 class Timing:
-    """None stands for a multiple of the typical time between fixes."""
+    """0 stands for a multiple of the typical time between fixes."""
 
-    max_between_s: float | None = None
+    max_between_s: float = 0
     """How long the episodes that `...` skips may last together."""
-    min_lasting_s: float | None = None
+    min_lasting_s: float = 0
     """How long an episode marked `!` must last."""
 
 
@@ -60,14 +60,8 @@ def find_matches(
     """
     timing = timing or Timing()
     interval_s = pairing.rule.step_s or np.median(pairing.tracks.median_interval_us) / SECOND_US
-    between_s, lasting_s = (
-        float(intervals * interval_s if given is None else given)
-        for given, intervals in (
-            (timing.max_between_s, BETWEEN_IN_INTERVALS),
-            (timing.min_lasting_s, LASTING_IN_INTERVALS),
-        )
-    )
-
+    between_s = timing.max_between_s or float(BETWEEN_IN_INTERVALS * interval_s)
+    lasting_s = timing.min_lasting_s or float(LASTING_IN_INTERVALS * interval_s)
     between_us, lasting_us = round(between_s * SECOND_US), round(lasting_s * SECOND_US)
     objects = pairing.motion.paths.by_object(len(pairing.tracks))
     near_us = round(LASTING_IN_INTERVALS * interval_s * SECOND_US)

@@ -45,14 +45,14 @@ class FindPattern(MovementAlgorithm):
     )
     MAX_BETWEEN = Seconds(
         "MAX_BETWEEN",
-        tr("Longest time that ... may skip (not set = automatic)"),
+        tr("Longest time that ... may skip (0 = automatic)"),
         Timing.max_between_s,
         advanced=True,
         help=tr("In seconds. Automatic is 20 times the typical time between fixes, or 20 steps."),
     )
     MIN_LASTING = Seconds(
         "MIN_LASTING",
-        tr("Shortest episode marked ! (not set = automatic)"),
+        tr("Shortest episode marked ! (0 = automatic)"),
         Timing.min_lasting_s,
         advanced=True,
         help=tr("In seconds. Automatic is 5 times the typical time between fixes, or 5 steps."),
@@ -69,7 +69,7 @@ class FindPattern(MovementAlgorithm):
 
     def compute(self, run: Run) -> None:
         pattern = parse_pattern(self.PATTERN.read(run))
-        timing = Timing(self.MAX_BETWEEN.read_if_set(run), self.MIN_LASTING.read_if_set(run))
+        timing = Timing(self.MAX_BETWEEN.read(run), self.MIN_LASTING.read(run))
         paired = PAIRS.read(run.stage(0, 40))
         matches = find_matches(paired.pairing, pattern, timing, run.stage(40, 75).progress)
         run.log(

@@ -32,6 +32,7 @@ class Number(Parameter):
     """
 
     TYPE = QgsProcessingParameterNumber.Type.Double
+    LARGEST = 1e10
 
     def __init__(
         self,
@@ -40,13 +41,13 @@ class Number(Parameter):
         default: float | None,
         *,
         minimum: float = 0,
-        maximum: float = 1e10,
+        maximum: float | None = None,
         **common: Any,
     ) -> None:
         super().__init__(name, label, **common)
         self.default = default
         self.minimum = minimum
-        self.maximum = maximum
+        self.maximum = self.LARGEST if maximum is None else maximum
 
     def definition(self) -> QgsProcessingParameterNumber:
         return QgsProcessingParameterNumber(self.name, self.label, self.TYPE, *self._range())
@@ -78,7 +79,7 @@ class Number(Parameter):
 
 
 class Seconds(Number):
-    """Dialogs offer other units of time beside it."""
+    """Dialogs offer other units of time beside it. Give it a default: they pass "not set" as 0."""
 
     def definition(self) -> QgsProcessingParameterDuration:
         definition = QgsProcessingParameterDuration(self.name, self.label, *self._range())
@@ -88,6 +89,7 @@ class Seconds(Number):
 
 class Count(Number):
     TYPE = QgsProcessingParameterNumber.Type.Integer
+    LARGEST = 2**31 - 1  # more overflows the dialog's spin box
 
     def read(self, run: Run) -> int:
         value = super().read(run)
@@ -184,7 +186,6 @@ SEED = Count(
     "SEED",
     tr("Random seed"),
     0,
-    maximum=2**31 - 1,
     advanced=True,
     help=tr("The same seed gives the same samples, and so the same result."),
 )

@@ -35,6 +35,8 @@ def observe(desktop):
             "alias": loaded("findpattern", "traffic").fields().field("min_dist").alias(),
             "played": {name: played(desktop, name) for name in ("ships", "traffic")},
             "suggested": suggested(),
+            "changed_by_dialogs": changed_by_dialogs(),
+            "run_from_dialogs": run_from_dialogs(desktop),
             "batch": batch(desktop, Path(folder)),
             "in_turn": [in_tasks(desktop, Path(folder), [job])[0] for job in JOBS],
             "together": in_tasks(desktop, Path(folder), JOBS),
@@ -89,6 +91,31 @@ def suggested():
         widgets["INPUT"].setParameterValue(layer.id(), context)
         seen.append([str(widgets[name].parameterValue()) for name in ("ID_FIELD", "TIME_FIELD")])
     return seen
+
+
+def changed_by_dialogs():
+    """The numbers that an untouched dialog passes with another value than their default."""
+    changed = []
+    for each in QgsApplication.processingRegistry().providerById("movesig").algorithms():
+        dialog = processing.createAlgorithmDialog(each.id())
+        for name, widget in dialog.mainWidget().wrappers.items():
+            definition = each.parameterDefinition(name)
+            is_number = definition.type() in ("number", "duration")
+            if is_number and widget.parameterValue() != definition.defaultValue():
+                changed.append(f"{each.name()} {name}: {widget.parameterValue()}")
+    return changed
+
+
+def run_from_dialogs(desktop):
+    """The objects that each algorithm reads with what its dialog passes for the ships."""
+    desktop.iface.setActiveLayer(load_samples(QgsProject.instance())[0])
+    objects = {}
+    for each in QgsApplication.processingRegistry().providerById("movesig").algorithms():
+        if each.parameterDefinition("TIME_UNIT"):
+            parameters = processing.createAlgorithmDialog(each.id()).createProcessingParameters()
+            parameters |= {"GENERATIONS": 2, "WINDOW": 900}
+            objects[each.name()] = processing.run(each.id(), parameters)["OBJECTS"]
+    return objects
 
 
 def batch(desktop, folder):

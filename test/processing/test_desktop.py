@@ -30,6 +30,14 @@ def test_dialogs_suggest_the_fields_of_the_chosen_layer(seen):
     assert seen["suggested"] == [["MMSI", "BaseDateTime"], ["track_id", "time"]]
 
 
+def test_untouched_dialogs_pass_the_defaults(seen):
+    assert seen["changed_by_dialogs"] == []
+
+
+def test_every_algorithm_runs_with_what_its_dialog_passes(seen):
+    assert list(seen["run_from_dialogs"].values()) == [27] * 8
+
+
 def test_batch_mode_runs_each_row(seen):
     assert seen["batch"] == [3, 2]
 
