@@ -77,7 +77,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
-        """As QGIS does it, but saying which values a refused parameter takes."""
+        """As QGIS does it, but saying what would be accepted."""
         for definition in self.parameterDefinitions():
             value, allowed = parameters.get(definition.name()), _allowed_values(definition)
             if allowed and value is not None and not definition.checkValueIsAcceptable(value):
@@ -85,7 +85,13 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 return False, tr(
                     "{name} must be {this}, not {that}.", name=name, this=allowed, that=value
                 )
-        return super().checkParameterValues(parameters, context)
+        accepted, why = super().checkParameterValues(parameters, context)
+        if "delimitedtext://" in why:
+            why += tr(
+                ". Check the path, and that xField and yField are in the header. Add &delimiter=; "
+                "for semicolons, &delimiter=%5Ct for tabs, or &skipLines=1 for a title row."
+            )
+        return accepted, why
 
     def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
         for parameter in self.PARAMETERS:

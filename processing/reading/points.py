@@ -118,6 +118,11 @@ def _refuse_other_geometry(layer: QgsVectorLayer) -> None:
             "INPUT must be a point layer, with a feature for each fix. In a GPX file that is "
             "track_points, opened as FILE.gpx|layername=track_points."
         )
+    if not layer.isSpatial() and "xField=" in layer.source():
+        raise InputError(
+            "INPUT has no points: the file has no rows, or QGIS can read none of its coordinates. "
+            "They must be plain numbers; for decimal commas, add &decimalPoint=, to its address."
+        )
     if not layer.isSpatial():
         file, names = LayerFile.of(layer), layer.fields().names()
         x, y = _likely(names, "lon", "lng", "east", "x"), _likely(names, "lat", "north", "y")
