@@ -77,12 +77,10 @@ class Paths:
     ) -> tuple[np.ndarray, np.ndarray]:
         """(n, dimensions) points and offsets of each path between two times, thinned evenly."""
         first, last = self.fix_before(paths, start_us), self.fix_after(paths, end_us)
-        counts = np.clip(last - first + 1, 2, most_points)
-        offsets = ragged.offsets_of(counts)
-        piece = ragged.owners(offsets)
-        place = np.arange(offsets[-1]) - offsets[piece]
-        fixes = first[piece] + place * (last - first)[piece] // (counts - 1)[piece]
-        points = self.points[:, fixes]
+        counts = last - first + 1
+        kept = np.clip(counts, 2, most_points)
+        offsets = ragged.offsets_of(kept)
+        points = self.points[:, ragged.thinned(first, counts, kept)]
         points[:, offsets[:-1]] = self.after_fix(first, start_us)
         points[:, offsets[1:] - 1] = self.at(paths, end_us)
         return points.T, offsets

@@ -23,6 +23,14 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], counts)
 
 
+def thinned(starts: np.ndarray, counts: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """As `ranges`, with `kept` of each, evenly spread from its first to its last."""
+    offsets = offsets_of(kept)
+    run = owners(offsets)
+    place = np.arange(offsets[-1]) - offsets[run]
+    return starts[run] + place * (counts - 1)[run] // np.maximum(kept - 1, 1)[run]
+
+
 def changes(*keys: np.ndarray) -> np.ndarray:
     """True at the first element and wherever any of the keys differs from the one before."""
     changed = np.zeros(len(keys[0]), bool)

@@ -44,10 +44,7 @@ def course_of(
         motion=replace(pairing.motion, paths=paths),
         focus=np.arange(len(pairing.tracks)) == k,
     )
-    # Without a shared moment, `encounters` would search for the nearest pass for ever.
-    ks, ls = paths.owner == k, paths.owner == l
-    starts = np.maximum.outer(paths.start_us[ks], paths.start_us[ls])
-    if not np.any(starts < np.minimum.outer(paths.end_us[ks], paths.end_us[ls])):
+    if not alone.overlaps:
         return None
     try:
         encounters = alone.encounters(progress)

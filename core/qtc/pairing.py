@@ -44,6 +44,11 @@ class Pairing:
     motion: Motion
     focus: np.ndarray | None
 
+    @property
+    def overlaps(self) -> bool:
+        """Whether any pair shares a step. `encounters` and `digests` need one that does."""
+        return any_simultaneous(self.motion.paths, *self._per_path())
+
     def encounters(self, progress: Progress = silent) -> Encounters[MeasuredEpisodes]:
         """All encounters, sorted by scene, k, l and time."""
         episodes = Limit(
@@ -92,6 +97,11 @@ class Pairing:
             )
         return digests
 
+    def _per_path(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each path's scene, and whether it is in focus."""
+        owner = self.motion.paths.owner
+        return self.tracks.scene[owner], None if self.focus is None else self.focus[owner]
+
     def _labeller(self, measured: bool = True) -> Labeller:
         space = self.tracks.space
         reach = space.straight_distance(self.rule.max_distance_m or np.inf) + self.motion.rounding_m
@@ -99,8 +109,7 @@ class Pairing:
 
     def _batches(self, progress: Progress) -> list[Spans]:
         paths = self.motion.paths
-        scene, focus = _per_path(self.tracks, self.focus, paths)
-        spans = candidate_spans(paths, scene, focus, self._labeller().reach, progress)
+        spans = candidate_spans(paths, *self._per_path(), self._labeller().reach, progress)
         sizes = spans.sizes(paths)
         refuse_over(MAX_PAIR_STEPS, sizes.sum(), tr("pair-steps"), _fewer_steps())
         progress(1)
@@ -143,15 +152,10 @@ def pair_up(
             objects=len(tracks),
         )
     motion = prepare_motion(tracks, rule, progress)
-    if not any_simultaneous(motion.paths, *_per_path(tracks, focus, motion.paths)):
+    pairing = Pairing(tracks, replace(rule, still_speed_m_s=motion.still_speed_m_s), motion, focus)
+    if not pairing.overlaps:
         _explain_time(tracks, focus, time_text)
-    return Pairing(tracks, replace(rule, still_speed_m_s=motion.still_speed_m_s), motion, focus)
-
-
-def _per_path(
-    tracks: Tracks, focus: np.ndarray | None, paths: Paths
-) -> tuple[np.ndarray, np.ndarray | None]:
-    return tracks.scene[paths.owner], None if focus is None else focus[paths.owner]
+    return pairing
 
 
 def _fewer_steps() -> str:

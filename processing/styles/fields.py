@@ -8,7 +8,10 @@ from ...core.language import tr
 from ...core.qtc import relations
 from ...core.qtc.relations import Calculus
 from ..reading.clock import Clock
-from ..results.header import Header
+from ..results.clusters import JOIN_LEFT, JOIN_RIGHT, LEAF
+from ..results.header import HEADER_FIELD, Header
+from ..results.signature_text import SIGNATURE_FIELD
+from ..results.trajectories import MODEL_FIELD, NEIGHBOURS_FIELD
 
 _ALIASES = {
     "scene": tr("Scene"),
@@ -38,7 +41,15 @@ _ALIASES = {
     "teacher": tr("Teacher's similarity"),
     "predicted": tr("Predicted class"),
 }
-_FOR_THE_DOCK = {"movesig", "signature", "leaf", "join_left", "join_right", "neighbours", "model"}
+_FOR_THE_DOCK = {
+    HEADER_FIELD,
+    SIGNATURE_FIELD,
+    LEAF,
+    JOIN_LEFT,
+    JOIN_RIGHT,
+    NEIGHBOURS_FIELD,
+    MODEL_FIELD,
+}
 
 
 def describe_fields(layer: QgsVectorLayer) -> None:

@@ -48,12 +48,8 @@ def simplified_lines(layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray)
     counts = np.diff(offsets)
     kept = np.minimum(counts, MAX_VERTICES_SIMPLIFIED)
     if np.any(kept < counts):
-        starts, offsets = offsets[:-1], ragged.offsets_of(kept)
-        owner = ragged.owners(offsets)
-        rank = np.arange(offsets[-1]) - offsets[owner]
-        ground = ground[
-            starts[owner] + rank * (counts - 1)[owner] // np.maximum(kept - 1, 1)[owner]
-        ]
+        ground = ground[ragged.thinned(offsets[:-1], counts, kept)]
+        offsets = ragged.offsets_of(kept)
     shapes = lines(layer, ground, offsets)
     west, south, east, north = shapely.bounds(shapes).T
     tolerance = TOLERANCE_OF_EXTENT * np.hypot(east - west, north - south)
