@@ -15,10 +15,10 @@ from .sesi.hyper import group
 from .sesi.rule import Measure, Metric, Roles, SignatureRule
 from .sesi.signatures import sign
 from .similarity.comparison import compare as compare_trajectories
-from .similarity.measure import similarity_matrix
 from .similarity.neighbours import find_neighbours
-from .similarity.teacher import Guidance, weighted_cdtw
+from .similarity.scoring import similarity_matrix
 from .similarity.variables import Context
+from .similarity.weighting import Guidance, weighted_cdtw
 
 __all__ = [
     "Calculus",

@@ -53,7 +53,7 @@ def map_blocks(
             yield result
 
 
-def aside(work: Callable[[], Result], progress: Progress) -> Result:
+def cancellable(work: Callable[[], Result], progress: Progress) -> Result:
     """Run a step that cannot report on the way, such as a big sort, so that it can be cancelled."""
     (result,) = map_blocks(lambda _: work(), [None], progress)
     return result

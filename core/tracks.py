@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from . import ragged
+from .clock import SECOND_US, Clock
 from .space import Space
 
-SECOND_US = 1_000_000
 GAP_IN_MEDIAN_INTERVALS = 10
 
 
@@ -47,6 +47,7 @@ class Tracks:
     """For each fix, in the unit of `ground`; all finite."""
     context: Mapping[str, np.ndarray | Categories] = field(default_factory=dict)
     """Further values for each fix, by field name. Numbers are floats, NaN where missing."""
+    clock: Clock = field(default_factory=Clock)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,4 +1,4 @@
-"""Life cycle: hands the provider, the dock and the menu to QGIS."""
+"""Life cycle: hands the provider, the panel and the menu to QGIS."""
 
 from qgis.core import QgsApplication
 

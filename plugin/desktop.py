@@ -1,4 +1,4 @@
-"""The toolbar button, the menu and the dock. The dock's packages load when it first opens."""
+"""The toolbar button, the menu and the panel. The panel's packages load when it first opens."""
 
 from __future__ import annotations
 
@@ -21,18 +21,18 @@ from .algorithm_dialog import make_dialog
 from .install_prompt import ensure_packages
 
 if TYPE_CHECKING:
-    from ..ui.dock import MovesigDock
+    from ..ui.panel import MovesigPanel
 
 _MENU = "&Movement Signatures"
-_DOCK_NEEDS = "scipy", "shapely", "skfuzzy", "pyqtgraph"
-_DOCK_WIDTH = 380
+_PANEL_NEEDS = "scipy", "shapely", "skfuzzy", "pyqtgraph"
+_PANEL_WIDTH = 380
 
 
 class Desktop:
     def __init__(self, iface: Any, provider: MovesigProvider) -> None:
         self._iface = iface
         self._loaded = True
-        self.dock: MovesigDock | None = None
+        self.panel: MovesigPanel | None = None
         provider.make_dialog = make_dialog
 
         # Held, because Python forgets the methods of dialogs whose parent it has forgotten.
@@ -57,39 +57,39 @@ class Desktop:
     def unload(self) -> None:
         self._loaded = False
         self._links.clear()
-        if self.dock is not None:
-            self.dock.unload()
-            self._iface.removeDockWidget(self.dock)
-            sip.delete(self.dock)
-            self.dock = None
+        if self.panel is not None:
+            self.panel.unload()
+            self._iface.removeDockWidget(self.panel)
+            sip.delete(self.panel)
+            self.panel = None
         self._iface.removeToolBarIcon(self.toggle)
         for action in self._actions:
             self._iface.removePluginVectorMenu(_MENU, action)
             sip.delete(action)
 
     def _toggle(self, wanted: bool) -> None:
-        if self.dock is not None:
-            self.dock.setUserVisible(wanted)
+        if self.panel is not None:
+            self.panel.setUserVisible(wanted)
         else:
             self.toggle.setChecked(False)
-            ensure_packages(self._iface, _DOCK_NEEDS, self._open)
+            ensure_packages(self._iface, _PANEL_NEEDS, self._open)
 
     def _open(self) -> None:
         if not self._loaded:  # unloaded while the packages were being installed
             return
-        if self.dock is None:
-            from ..ui.dock import MovesigDock
+        if self.panel is None:
+            from ..ui.panel import MovesigPanel
 
-            self.dock, window = MovesigDock(self._iface), self._window
-            self.dock.visibilityChanged.connect(self.toggle.setChecked)
-            if not window.restoreDockWidget(self.dock):
+            self.panel, window = MovesigPanel(self._iface), self._window
+            self.panel.visibilityChanged.connect(self.toggle.setChecked)
+            if not window.restoreDockWidget(self.panel):
                 area = Qt.DockWidgetArea.RightDockWidgetArea
-                self._iface.addTabifiedDockWidget(area, self.dock, [], True)
-                window.resizeDocks([self.dock], [_DOCK_WIDTH], Qt.Orientation.Horizontal)
-        self.dock.setUserVisible(True)
+                self._iface.addTabifiedDockWidget(area, self.panel, [], True)
+                window.resizeDocks([self.panel], [_PANEL_WIDTH], Qt.Orientation.Horizontal)
+        self.panel.setUserVisible(True)
 
     def _on_project_read(self) -> None:
-        if State.read(QgsProject.instance()).open and not packages.missing(_DOCK_NEEDS):
+        if State.read(QgsProject.instance()).open and not packages.missing(_PANEL_NEEDS):
             self._open()
 
     def _offer_packages(self, modules: list[str]) -> None:

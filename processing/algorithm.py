@@ -23,6 +23,7 @@ from . import packages
 from .parameters.base import Declared
 from .resources import icon
 from .run import Run
+from .setting_names import with_parameter_names
 
 
 class Toolbox(Enum):
@@ -67,7 +68,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 run.progress(1)
                 run.rollback.pop_all()
         except MovesigError as error:
-            raise QgsProcessingException(str(error)) from None
+            raise QgsProcessingException(with_parameter_names(str(error))) from None
         except MemoryError:
             raise QgsProcessingException(
                 tr("The memory ran out. Use a part of INPUT, or close other programs.")

@@ -1,4 +1,4 @@
-"""The colours that maps, reports and the dock share.
+"""The colours that maps, reports and the panel share.
 
 They come from the colour-blind-safe sets of Okabe and Ito and of Paul Tol, picked to show on
 light and dark backgrounds.

@@ -29,7 +29,7 @@ def imports(path):
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_inward(layer):
     outer = [f"movesig.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :]]
-    banned = [*outer, "PyQt5", "PyQt6", "numba", "multiprocessing", "pickle", "pandas"]
+    banned = [*outer, "PyQt5", "PyQt6", "numba", "multiprocessing", "pickle"]
     if layer in ("core", "processing"):
         banned += ["qgis.gui", "qgis.utils", "qgis.PyQt.QtWidgets", "pyqtgraph"]
     if layer == "core":
@@ -49,5 +49,14 @@ def test_headless_loading_imports_no_optional_package():
     command = [sys.executable, "-c", f"import sys; sys.path[:] = {paths!r}; {script}"]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "movesig.processing.algorithms.cdtw" in loaded
-    late = {"scipy", "shapely", "skfuzzy", "pyqtgraph", "plotly", "distributed", "movesig.ui"}
+    late = {
+        "scipy",
+        "shapely",
+        "skfuzzy",
+        "pyqtgraph",
+        "plotly",
+        "distributed",
+        "pandas",
+        "movesig.ui",
+    }
     assert late.isdisjoint(loaded)

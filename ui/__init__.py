@@ -1,1 +1,1 @@
-"""The dock: results as plots, linked to the map."""
+"""The panel: results as plots, linked to the map."""

@@ -8,8 +8,8 @@ from qgis.PyQt.QtWidgets import QSplitter, QTabWidget
 from ..processing.results.header import Kind
 from .canvas.marks import Marks
 from .model.cutting import Cutting
+from .model.panel_model import PanelModel
 from .model.result import CLUSTERED, SCORED, SIGNED
-from .model.shown import DockModel
 from .views.fuzzy import FuzzyView
 from .views.neighbours import NeighboursView
 from .views.signature import SignatureView
@@ -22,7 +22,7 @@ _SIDE_BY_SIDE_PIXELS = 660
 
 
 class Explorer(QSplitter):
-    def __init__(self, model: DockModel, cutting: Cutting, marks: Marks) -> None:
+    def __init__(self, model: PanelModel, cutting: Cutting, marks: Marks) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self._model = model
         self.tree = TreeView(model, cutting)
@@ -79,6 +79,6 @@ class Explorer(QSplitter):
         self._wanted = self.tabs.widget(at) or self._wanted
 
     def fit(self, size: QSize) -> None:
-        """Side by side in a dock that is wide, as at the bottom of the window."""
+        """Side by side in a panel that is wide, as at the bottom of the window."""
         wide = size.width() > max(_SIDE_BY_SIDE_RATIO * size.height(), _SIDE_BY_SIDE_PIXELS)
         self.setOrientation(Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical)

@@ -10,8 +10,8 @@ from qgis.core import QgsApplication, QgsProcessingAlgorithm, QgsVectorLayer
 from ..core.language import tr
 from ..processing.samples import SAMPLES
 
-FOR_THE_DOCK = "sesicluster", "findpattern", "qtclabel", "hypersesi", "cdtw", "fuzzysimilarity"
-"""The algorithms whose layers the dock shows."""
+FOR_THE_PANEL = "sesicluster", "findpattern", "qtclabel", "hypersesi", "cdtw", "fuzzysimilarity"
+"""The algorithms whose layers the panel shows."""
 
 
 def algorithm(name: str) -> QgsProcessingAlgorithm:

@@ -1,4 +1,4 @@
-"""Connections to objects that outlive the dock."""
+"""Connections to objects that outlive the panel."""
 
 from __future__ import annotations
 

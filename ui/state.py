@@ -1,4 +1,4 @@
-"""What the dock keeps in the project."""
+"""What the panel keeps in the project."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class State:
     trial_cut: float = -1.0
     """Negative for none."""
     tree_share: float = 0.36
-    """Of the dock's height, or of its width if that is larger."""
+    """Of the panel's height, or of its width if that is larger."""
 
     def write(self, project: QgsProject) -> None:
         project.writeEntry(*_ENTRY, json.dumps({"format": FORMAT_VERSION, **asdict(self)}))

@@ -1,4 +1,4 @@
-"""The dock's buttons."""
+"""The panel's buttons."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from ..processing.resources import icon
 from ..processing.styles import style_result
 from .canvas.marks import Marks
 from .export import export_plot
-from .launch import FOR_THE_DOCK, algorithm
-from .model.shown import DockModel
+from .launch import FOR_THE_PANEL, algorithm
+from .model.panel_model import PanelModel
 from .plots.plot import Plot
 from .widgets import theme_icon
 
@@ -26,12 +26,12 @@ class Toolbar(QToolBar):
     """The algorithm to open."""
     failed = pyqtSignal(str)
 
-    def __init__(self, iface: Any, model: DockModel, views: QWidget, marks: Marks) -> None:
+    def __init__(self, iface: Any, model: PanelModel, views: QWidget, marks: Marks) -> None:
         super().__init__()
         self._iface, self._model, self._views, self._marks = iface, model, views, marks
         self.setIconSize(iface.iconSize(True))
         algorithms = self._menu("processingAlgorithm", tr("Run an algorithm"))
-        for name in FOR_THE_DOCK:
+        for name in FOR_THE_PANEL:
             action = algorithms.addAction(icon(name), algorithm(name).displayName() + "…")
             action.triggered.connect(lambda _=False, name=name: self.asked.emit(name))
         self._add("mActionFileOpen", tr("Open a fuzzy model…"), self._open_model)

@@ -1,4 +1,4 @@
-"""What the dock offers while it has no result."""
+"""What the panel offers while it has no result."""
 
 from __future__ import annotations
 

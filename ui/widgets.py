@@ -26,7 +26,7 @@ def theme_icon(name: str) -> QIcon:
 
 
 class Text(QLabel):
-    """Wraps, and never widens the dock."""
+    """Wraps, and never widens the panel."""
 
     def __init__(self, text: str = "", bold: bool = False, centred: bool = False) -> None:
         super().__init__(text)
@@ -63,7 +63,7 @@ class Readout(Text):
 
 
 class Choices(QComboBox):
-    """Shrinks with the dock, however long its entries. Listen to `activated`."""
+    """Shrinks with the panel, however long its entries. Listen to `activated`."""
 
     def __init__(self, purpose: str) -> None:
         super().__init__()

@@ -42,9 +42,11 @@ def build_tracks(
         raise InputError("All columns must have the same length.")
     if geographic and np.any(np.abs(np.asarray(y, float)) > 90):
         raise InputError("With geographic=True, y must hold latitudes from -90 to 90.")
+    times = Times("time")
     rows = Rows(
         ids=_gathered(Coder(), ids),
-        time_us=_gathered(Times("time"), time),
+        time_us=_gathered(times, time),
+        clock=times.clock,
         x=np.asarray(x, float),
         y=np.asarray(y, float),
         space=Space.EARTH if geographic else Space.PLANE,

@@ -8,10 +8,11 @@ from typing import Callable
 import numpy as np
 
 from .. import ragged
+from ..clock import Clock
 from ..errors import InputError
 from ..progress import Progress, portion, silent
 from ..space import Space, geocentric, geographic
-from ..threads import aside, map_blocks
+from ..threads import cancellable, map_blocks
 from ..tracks import Categories, Tracks
 from .columns import MISSING, Coded, objects
 from .merging import Merger
@@ -30,6 +31,7 @@ class Rows:
     y: np.ndarray
     """NaN without a position. Longitudes and latitudes in degrees in `Space.EARTH`."""
     space: Space
+    clock: Clock = field(default_factory=Clock)
     scenes: Coded | None = None
     heights: np.ndarray | None = None
     context: dict[str, np.ndarray | Categories] = field(default_factory=dict)
@@ -69,7 +71,7 @@ class Assembly:
 def assemble(rows: Rows, progress: Progress = silent) -> Assembly:
     """The result does not depend on the order of the rows."""
     tally = Tally(rows=len(rows.time_us) + rows.unplaced)
-    fixes = aside(lambda: _sort(rows, tally), portion(progress, 0, 0.5))
+    fixes = cancellable(lambda: _sort(rows, tally), portion(progress, 0, 0.5))
     first_rows = fixes.first_rows[fixes.offsets[:-1]]
     scene_ids, scene = _scenes(rows.scenes, first_rows)
     ids = rows.ids.values[rows.ids.codes[first_rows]]
@@ -83,7 +85,16 @@ def assemble(rows: Rows, progress: Progress = silent) -> Assembly:
         context[name] = _context(rows.context.pop(name), fixes)
     heights = None if rows.heights is None else fixes.mean(rows.heights)
     tracks = Tracks(
-        ids, fixes.offsets, rows.time_us, ground, rows.space, scene, scene_ids, heights, context
+        ids,
+        fixes.offsets,
+        rows.time_us,
+        ground,
+        rows.space,
+        scene,
+        scene_ids,
+        heights,
+        context,
+        rows.clock,
     )
     if heights is not None:
         tally.no_height = _fill_heights(tracks, heights, portion(progress, 0.9, 1))

@@ -18,8 +18,8 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..tracks import Categories
+from .growing_array import GrowingArray
 from .numerals import floats, is_placeholder, number, numbers, required_numbers, stray, text_of
-from .pile import Pile
 
 MISSING = -1
 _NUMBERS_PER_STRAY_TEXT = 20
@@ -45,7 +45,7 @@ class Coder:
 
     def __init__(self) -> None:
         self._code_of: dict[Any, int] = {}
-        self._rows = Pile(np.int32)
+        self._rows = GrowingArray(np.int32)
 
     def add(self, batch: np.ndarray) -> None:
         if batch.dtype.kind in "iufS":
@@ -80,7 +80,7 @@ class Numbers:
 
     def __init__(self, field: str) -> None:
         self._field = field
-        self._rows = Pile(float)
+        self._rows = GrowingArray(float)
 
     def add(self, batch: np.ndarray) -> None:
         self._rows.add(required_numbers(batch, self._field))
@@ -95,7 +95,7 @@ class Measurements:
     def __init__(self, field: str, as_text: bool = False) -> None:
         self._field = field
         self._as_text = as_text
-        self._numbers = Pile(float)
+        self._numbers = GrowingArray(float)
         self._coder: Coder | None = None
 
     def add(self, batch: np.ndarray) -> None:

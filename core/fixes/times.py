@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..clock import SECOND_US, Clock
 from ..errors import InputError
-from ..tracks import SECOND_US
 from .columns import Numbers, objects
 from .numerals import is_placeholder, number, text_of
 from .time_formats import Dates, strptime_format
@@ -34,9 +34,9 @@ class Times:
         return isinstance(self._gatherer, Numbers)
 
     @property
-    def zoned(self) -> bool:
-        """Whether any time states its offset."""
-        return isinstance(self._gatherer, Timestamps) and self._gatherer.zoned
+    def clock(self) -> Clock:
+        zoned = isinstance(self._gatherer, Timestamps) and self._gatherer.zoned
+        return Clock(self.numeric, self._unit_s, zoned)
 
     def add(self, batch: np.ndarray) -> None:
         if batch.dtype.kind == "M":

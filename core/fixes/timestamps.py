@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from ..clock import SECOND_US
 from ..errors import InputError
-from ..tracks import SECOND_US
 from .columns import MISSING, distinct
+from .growing_array import GrowingArray
 from .numerals import is_placeholder, text_of
-from .pile import Pile
 from .time_formats import NO_DATE, Dates
 
 NO_TIME = np.iinfo(np.int64).min
@@ -50,8 +50,8 @@ class Timestamps:
         self._field = field
         self._format = strptime_format
         self._dates = Dates.for_format(strptime_format)
-        self._date_codes = Pile(np.int32)
-        self._times_us = Pile(np.int64)
+        self._date_codes = GrowingArray(np.int32)
+        self._times_us = GrowingArray(np.int64)
 
     def add(self, batch: np.ndarray) -> None:
         texts = _as_bytes(batch)

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, portion, silent
-from ..similarity.comparison import Comparison, sample_pairs
-from ..similarity.measure import weighted_mean, weights_by_variable
-from ..similarity.teacher import Guidance
+from ..similarity.comparison import TrajectoryComparison, sample_pairs
+from ..similarity.scoring import weighted_mean, weights_by_variable
 from ..similarity.variables import Dimensions
-from .lessons import Pairs, Ratings, draw_lessons
+from ..similarity.weighting import Guidance
 from .model import Model
+from .splits import Pairs, Ratings, draw_splits
 from .training import Marked, Search, Training, train_on
 
 SURVEYED_PAIRS = 100_000
@@ -67,13 +67,19 @@ class Contexts:
     p: float
 
 
-def survey_pairs(comparison: Comparison, seed: int = 0, progress: Progress = silent) -> Pairs:
+def survey_pairs(
+    comparison: TrajectoryComparison, seed: int = 0, progress: Progress = silent
+) -> Pairs:
     a, b = sample_pairs(np.arange(len(comparison)), SURVEYED_PAIRS, np.random.default_rng(seed))
     return Pairs(comparison.variables, comparison.pairs(a, b, progress))
 
 
 def try_model(
-    model: Model, comparison: Comparison, guidance: Guidance, seed: int, progress: Progress
+    model: Model,
+    comparison: TrajectoryComparison,
+    guidance: Guidance,
+    seed: int,
+    progress: Progress,
 ) -> Training:
     """How a model that was trained earlier does on this layer."""
     survey = Survey.of(model, survey_pairs(comparison, seed, portion(progress, 0, 0.5)))
@@ -85,7 +91,7 @@ def try_model(
 
 
 def compare_contexts(
-    comparison: Comparison,
+    comparison: TrajectoryComparison,
     guidance: Guidance | None = None,
     search: Search | None = None,
     ratings: Ratings | None = None,
@@ -94,7 +100,7 @@ def compare_contexts(
     """A model for each of S, ST, STIC and STIEC that the comparison covers, from one CDTW."""
     guidance, search = guidance or Guidance(), search or Search()
     weights = weights_by_variable(guidance.weights, comparison.variables)
-    lessons = draw_lessons(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
+    splits = draw_splits(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
     pairs = survey_pairs(comparison, search.seed, portion(progress, 0.1, 0.2))
     covered = [d for d in Dimensions if any(v.dimension is d for v in comparison.variables)]
     levels = []
@@ -104,7 +110,7 @@ def compare_contexts(
         own = own if any(own.values()) else dict.fromkeys(own, 1.0)
         step = portion(portion(progress, 0.2, 1), done / len(covered), (done + 1) / len(covered))
         training = train_on(
-            lessons, comparison.only(variables), replace(guidance, weights=own), search, step
+            splits, comparison.only(variables), replace(guidance, weights=own), search, step
         )
         levels.append(Level(dimensions, training, Survey.of(training.model, pairs)))
     return Contexts(levels, *_anova([level.survey.scores for level in levels]))

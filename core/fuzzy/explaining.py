@@ -1,4 +1,4 @@
-"""A model in words and curves, for reports and the dock."""
+"""A model in words and curves, for reports and the panel."""
 
 from __future__ import annotations
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, silent
-from ..similarity.comparison import Comparison, compare_variables, trajectories_of
-from ..similarity.measure import Measure, weighted_mean
+from ..similarity.comparison import TrajectoryComparison, compare_variables, trajectories_of
+from ..similarity.scoring import WeightedCdtw, weighted_mean
 from ..similarity.variables import POSITION, Sampling, Variable
 from ..space import Space
 from ..tracks import Tracks
@@ -45,7 +45,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Model:
-    measure: Measure
+    measure: WeightedCdtw
     """The variables, their spreads, and the teacher's weights."""
     sampling: Sampling
     space: Space
@@ -99,7 +99,7 @@ class Model:
 
     def compare(
         self, tracks: Tracks, progress: Progress = silent, executor: Executor | None = None
-    ) -> Comparison:
+    ) -> TrajectoryComparison:
         """Prepare to compare other tracks, as the model's own were."""
         if tracks.space is not self.space:
             raise InputError(

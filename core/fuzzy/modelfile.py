@@ -11,8 +11,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..similarity.comparison import MAX_VARIABLES
-from ..similarity.measure import Measure
-from ..similarity.variables import DERIVED, Dimensions, Kind, Sampling, Scale, Variable
+from ..similarity.scoring import WeightedCdtw
+from ..similarity.variables import DERIVED, Dimensions, Sampling, Scale, ScaleType, Variable
 from ..space import Space
 from .model import Candidate, Model, Target
 from .system import MOST_SETS, Subsystem, System
@@ -67,7 +67,7 @@ def parse_model(text: str | bytes) -> Model:
         ) from None
 
 
-def _dump_measure(measure: Measure) -> list[dict[str, Any]]:
+def _dump_measure(measure: WeightedCdtw) -> list[dict[str, Any]]:
     return [
         {
             "name": variable.name,
@@ -133,7 +133,7 @@ def _model(stored: dict[str, Any]) -> Model:
     )
 
 
-def _measure(stored: Any) -> Measure:
+def _measure(stored: Any) -> WeightedCdtw:
     variables = [_variable(variable) for variable in stored]
     names = {variable.name.casefold() for variable in variables}
     _require(len(names) == len(variables) <= MAX_VARIABLES, "variables repeat, or are too many")
@@ -145,14 +145,14 @@ def _measure(stored: Any) -> Measure:
     )
     weights = np.array([_number(entry["weight"]) for entry in stored])
     _require(weights.any() and spreads.all(), "a spread, or every weight, is 0")
-    return Measure(variables, spreads, weights)
+    return WeightedCdtw(variables, spreads, weights)
 
 
 def _variable(stored: dict[str, Any]) -> Variable:
     if stored["field"] is None:
         return DERIVED[stored["name"]]
     _require(type(stored["per_point"]) is bool, "per_point is neither true nor false")
-    scale = Scale(Kind(stored["kind"]), tuple(map(_text, stored["levels"])))
+    scale = Scale(ScaleType(stored["kind"]), tuple(map(_text, stored["levels"])))
     name, field = _text(stored["name"]), _text(stored["field"])
     return Variable(name, Dimensions(stored["dimension"]), scale, stored["per_point"], field)
 

@@ -11,8 +11,8 @@ from numpy.random import Generator
 from .. import ragged
 from ..progress import Progress, portion, silent
 from ..threads import core_count, map_blocks
-from .breeding import offspring
 from .genes import Genes, Population
+from .operators import offspring
 from .system import System
 
 _BLOCK_VALUES = 110_000

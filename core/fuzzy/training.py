@@ -8,14 +8,14 @@ import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, portion, silent
-from ..similarity.comparison import Comparison
+from ..similarity.comparison import TrajectoryComparison
 from ..similarity.learning import Accuracy
-from ..similarity.measure import Measure, calibrate_on, weighted_mean
-from ..similarity.teacher import Guidance, weigh
-from .breeding import random_genes, taught_genes
-from .lessons import Lessons, Pairs, Ratings, draw_lessons
+from ..similarity.scoring import WeightedCdtw, calibrate_on, weighted_mean
+from ..similarity.weighting import Guidance, weigh
 from .model import Candidate, Model, Target
+from .operators import random_genes, taught_genes
 from .search import evolve, rmse
+from .splits import Pairs, Ratings, Splits, draw_splits
 
 FITTED_PAIRS = 1024
 _NEGLIGIBLE_WEIGHT = 1e-4
@@ -44,7 +44,7 @@ class Marked:
     targets: np.ndarray
 
     @classmethod
-    def by(cls, measure: Measure, pairs: Pairs) -> Marked:
+    def by(cls, measure: WeightedCdtw, pairs: Pairs) -> Marked:
         sims = measure.sims(pairs.of(measure.variables))
         targets = weighted_mean(sims, measure.weights) if pairs.ratings is None else pairs.ratings
         known = ~np.isnan(targets)
@@ -74,7 +74,7 @@ class Training:
 
 
 def train(
-    comparison: Comparison,
+    comparison: TrajectoryComparison,
     guidance: Guidance | None = None,
     search: Search | None = None,
     ratings: Ratings | None = None,
@@ -82,30 +82,30 @@ def train(
 ) -> Training:
     """Fit fuzzy rules to weighted CDTW, or to `ratings`. The same seed gives the same model."""
     guidance, search = guidance or Guidance(), search or Search()
-    lessons = draw_lessons(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
-    return train_on(lessons, comparison, guidance, search, portion(progress, 0.1, 1))
+    splits = draw_splits(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
+    return train_on(splits, comparison, guidance, search, portion(progress, 0.1, 1))
 
 
 def train_on(
-    lessons: Lessons,
-    comparison: Comparison,
+    splits: Splits,
+    comparison: TrajectoryComparison,
     guidance: Guidance,
     search: Search,
     progress: Progress = silent,
 ) -> Training:
-    """As `train`, from lessons that hold at least the comparison's variables."""
-    measure = calibrate_on(comparison, lessons.calibration.of(comparison.variables))
+    """As `train`, from splits that hold at least the comparison's variables."""
+    measure = calibrate_on(comparison, splits.calibration.of(comparison.variables))
     teacher = weigh(
-        measure, comparison, guidance, lessons.examples, search.seed, portion(progress, 0, 0.1)
+        measure, comparison, guidance, splits.examples, search.seed, portion(progress, 0, 0.1)
     )
-    measure, target = teacher.measure, _target(guidance, lessons)
+    measure, target = teacher.measure, _target(guidance, splits)
     rng = np.random.default_rng(search.seed)
-    fitted = Marked.by(measure, lessons.training).sample(FITTED_PAIRS, rng)
+    fitted = Marked.by(measure, splits.training).sample(FITTED_PAIRS, rng)
     weighted = np.flatnonzero(measure.weights > _NEGLIGIBLE_WEIGHT)
     if target is Target.RATINGS:
         measure = _closest_to(fitted, measure)
-    validation = Marked.by(measure, lessons.validation).sample(_VALIDATED_PAIRS, rng)
-    test = Marked.by(measure, lessons.test)
+    validation = Marked.by(measure, splits.validation).sample(_VALIDATED_PAIRS, rng)
+    test = Marked.by(measure, splits.test)
 
     taught = round(search.population * search.taught_share)
     genes = taught_genes(taught, measure.weights[weighted], rng)
@@ -124,15 +124,15 @@ def train_on(
     return Training(model.choosing(search.max_rules), test, teacher.accuracy)
 
 
-def _target(guidance: Guidance, lessons: Lessons) -> Target:
-    if lessons.training.ratings is not None:
+def _target(guidance: Guidance, splits: Splits) -> Target:
+    if splits.training.ratings is not None:
         return Target.RATINGS
     if guidance.weights:
         return Target.GIVEN_WEIGHTS
     return Target.CLASSES if guidance.learns else Target.EQUAL_WEIGHTS
 
 
-def _closest_to(rated: Marked, measure: Measure) -> Measure:
+def _closest_to(rated: Marked, measure: WeightedCdtw) -> WeightedCdtw:
     """The weights that best explain the ratings, as the search's start. A 0 stays 0."""
     from scipy.optimize import nnls
 

@@ -9,10 +9,10 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from .. import ragged
-from ..tracks import SECOND_US
+from ..clock import SECOND_US
 from .relations import Calculus, bridges
 
-Kind = TypeVar("Kind", bound="Episodes")
+EpisodeType = TypeVar("EpisodeType", bound="Episodes")
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,15 @@ class Episodes:
     def __len__(self) -> int:
         return len(self.relation)
 
-    def __getitem__(self: Kind, which: np.ndarray | slice) -> Kind:
+    def __getitem__(self: EpisodeType, which: np.ndarray | slice) -> EpisodeType:
         return type(self)(*(getattr(self, column.name)[which] for column in fields(self)))
 
     @staticmethod
-    def concatenate(parts: Sequence[Kind]) -> Kind:
+    def concatenate(parts: Sequence[EpisodeType]) -> EpisodeType:
         names = [column.name for column in fields(parts[0])]
         return type(parts[0])(*(np.concatenate([getattr(p, n) for p in parts]) for n in names))
 
-    def merged(self: Kind, offsets: np.ndarray) -> Kind:
+    def merged(self: EpisodeType, offsets: np.ndarray) -> EpisodeType:
         """Each run as one episode, with the relation of its first."""
         return replace(self[offsets[:-1]], end_us=self.end_us[offsets[1:] - 1])
 
@@ -64,7 +64,7 @@ class MeasuredEpisodes(Episodes):
 
 
 @dataclass(frozen=True)
-class Encounters(Generic[Kind]):
+class Encounters(Generic[EpisodeType]):
     """Unbroken runs of a pair's steps. Encounter i has the episodes `offsets[i]:offsets[i + 1]`."""
 
     calculus: Calculus
@@ -72,7 +72,7 @@ class Encounters(Generic[Kind]):
     """Objects, as indices into the tracks."""
     l: np.ndarray
     offsets: np.ndarray
-    episodes: Kind
+    episodes: EpisodeType
 
     def __len__(self) -> int:
         return len(self.k)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import ragged
+from ..pairs.motion import Motion
+from ..pairs.spans import Spans
 from ..space import Space
 from .encounters import Encounters, Episodes, MeasuredEpisodes
-from .motion import Motion
 from .relations import Calculus
-from .spans import Spans
 from .steps import closest_approaches, dot, label_steps
 
 _CHUNK_STEPS = 64_000

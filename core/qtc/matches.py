@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import ragged
+from ..clock import SECOND_US
 from ..language import tr
 from ..limits import Limit
 from ..progress import Progress, silent
-from ..tracks import SECOND_US
 from .encounters import Encounters
 from .pairing import Pairing
 from .passing import passes

@@ -9,19 +9,20 @@ from typing import Callable, NoReturn, TypeVar
 
 import numpy as np
 
+from ..clock import SECOND_US
 from ..errors import InputError
 from ..language import tr
 from ..limits import MAX_ROWS_WRITTEN, Limit, refuse_over, within_limits
+from ..pairs.candidates import any_simultaneous, candidate_spans
+from ..pairs.motion import Motion, prepare_motion
+from ..pairs.spans import Spans
 from ..paths import Paths
 from ..progress import Progress, portion, silent
 from ..threads import map_blocks
-from ..tracks import SECOND_US, Tracks
-from .candidates import any_simultaneous, candidate_spans
+from ..tracks import Tracks
 from .encounters import Encounters, MeasuredEpisodes
 from .labelling import Labeller
-from .motion import Motion, prepare_motion
 from .rule import PairRule
-from .spans import Spans
 
 MAX_PAIR_STEPS = 5_000_000_000
 _BATCH_STEPS = 200_000

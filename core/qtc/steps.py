@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..clock import SECOND_US
+from ..pairs.motion import Motion
+from ..pairs.spans import Moments
 from ..space import Space
-from ..tracks import SECOND_US
-from .motion import Motion
 from .relations import Calculus
-from .spans import Moments
 
 
 def label_steps(moments: Moments, motion: Motion, calculus: Calculus) -> np.ndarray:

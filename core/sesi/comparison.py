@@ -21,7 +21,7 @@ _ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SignatureComparison:
     """Items, each with a signature for some of the same pairs.
 
     A plain signature is an item with the one pair 0. The matrices have a row per item and a
@@ -113,7 +113,7 @@ def compare(
     roles: Roles = Roles.INTERCHANGEABLE,
     item: np.ndarray | None = None,
     pair: np.ndarray | None = None,
-) -> Comparison:
+) -> SignatureComparison:
     """Compare the signatures in the rows of `values`.
 
     For hyper-signatures, give ordered roles and each row's `item`, rising from 0, and `pair`.
@@ -144,7 +144,7 @@ def compare(
         vectors.eliminate_zeros()
     column_pair, column_cell = np.divmod(columns, len(cells))
     presence = sparse.csr_matrix((np.ones(len(item)), (item, pair)))
-    return Comparison(
+    return SignatureComparison(
         cells,
         column_pair,
         column_cell,

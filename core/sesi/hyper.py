@@ -8,9 +8,9 @@ import numpy as np
 
 from .. import ragged
 from ..errors import InputError
-from ..qtc.motion import scene_spans_us
+from ..pairs.motion import scene_spans_us
 from ..tracks import Tracks
-from .comparison import Comparison, compare
+from .comparison import SignatureComparison, compare
 from .rule import Metric, Roles
 from .signatures import Signatures
 
@@ -21,7 +21,7 @@ _CHECKED_ITEMS = 1_000
 class HyperSignatures:
     """Sorted by scene and time. Windows without an encounter are left out."""
 
-    comparison: Comparison
+    comparison: SignatureComparison
     pair_ids: list[tuple[object, object]]
     """The ids of k and l for each pair of the comparison."""
     scene: np.ndarray
@@ -86,7 +86,7 @@ def _distinct(major: np.ndarray, minor: np.ndarray) -> tuple[np.ndarray, np.ndar
     return order[begins], combination
 
 
-def _require_shared_pairs(comparison: Comparison) -> None:
+def _require_shared_pairs(comparison: SignatureComparison) -> None:
     presence = comparison.presence[:: len(comparison) // _CHECKED_ITEMS + 1]
     items = presence.shape[0]
     sharing = (presence @ presence.T).nnz - items

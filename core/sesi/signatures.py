@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import ragged
+from ..clock import SECOND_US
 from ..errors import InputError
 from ..language import tr
 from ..limits import Limit, refuse_over
 from ..progress import Progress, silent
 from ..qtc.encounters import Encounters
 from ..qtc.pairing import Pairing
-from ..tracks import SECOND_US
 from .cells import Cells
 from .rule import Measure, SignatureRule
 from .windows import Windows

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import ragged
+from ..pairs.motion import scene_spans_us, whole_us
 from ..qtc.encounters import Encounters
-from ..qtc.motion import scene_spans_us, whole_us
 from ..tracks import Tracks
 
 

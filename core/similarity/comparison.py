@@ -16,10 +16,10 @@ from ..language import tr
 from ..limits import refuse_over
 from ..progress import Progress, silent
 from ..space import Space
-from ..threads import aside
+from ..threads import cancellable
 from ..tracks import Tracks
-from .jobs import Batch, Crossed, Finish, Paired, run_jobs
-from .observing import choose_variables, observe
+from .extraction import choose_variables, observe
+from .jobs import Crossed, Finish, Paired, SeriesSet, run_jobs
 from .trajectories import Trajectories, split
 from .variables import POSITION, Context, Sampling, Variable
 
@@ -41,13 +41,13 @@ Tile = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TrajectoryComparison:
     """Distances are in each variable's unit, and NaN where either trajectory lacks it."""
 
     trajectories: Trajectories
     variables: Sequence[Variable]
     sampling: Sampling
-    batch: Batch
+    batch: SeriesSet
     executor: Executor | None = None
     table: np.ndarray | None = None
     """(variables, trajectories, trajectories), for small layers."""
@@ -55,10 +55,12 @@ class Comparison:
     def __len__(self) -> int:
         return len(self.trajectories)
 
-    def only(self, variables: Sequence[Variable]) -> Comparison:
+    def only(self, variables: Sequence[Variable]) -> TrajectoryComparison:
         """The same comparison, of some of its variables."""
         kept = [self.variables.index(variable) for variable in variables]
-        batch = Batch([self.batch.series[k] for k in kept], [self.batch.spaces[k] for k in kept])
+        batch = SeriesSet(
+            [self.batch.series[k] for k in kept], [self.batch.spaces[k] for k in kept]
+        )
         table = None if self.table is None else self.table[kept]
         return replace(self, variables=variables, batch=batch, table=table)
 
@@ -170,14 +172,14 @@ def compare(
     progress: Progress = silent,
     executor: Executor | None = None,
     check: Callable[[Trajectories, Sequence[Variable]], object] | None = None,
-) -> Comparison:
+) -> TrajectoryComparison:
     """Prepare to compare the tracks' trajectories, on our own threads or on `executor`.
 
     `check` can refuse the job before any distance is computed.
     """
     context = context or Context()
     trajectories = trajectories_of(tracks, context.sampling)
-    variables = aside(lambda: choose_variables(trajectories, context), progress)
+    variables = cancellable(lambda: choose_variables(trajectories, context), progress)
     if check:
         check(trajectories, variables)
     return compare_variables(trajectories, variables, context.sampling, progress, executor)
@@ -205,11 +207,11 @@ def compare_variables(
     sampling: Sampling,
     progress: Progress = silent,
     executor: Executor | None = None,
-) -> Comparison:
+) -> TrajectoryComparison:
     """As `compare`, for variables that are already chosen."""
     remedy = tr("Choose fewer INTERNAL_FIELDS and EXTERNAL_FIELDS.")
     refuse_over(MAX_VARIABLES, len(variables), tr("variables"), remedy)
-    series = aside(lambda: list(observe(trajectories, variables, sampling)), progress)
+    series = cancellable(lambda: list(observe(trajectories, variables, sampling)), progress)
     remedy = tr("Set MAX_POINTS to thin long trajectories, or SPLIT_GAP to cut them.")
     longest = max(one.lengths.max() for one in series)
     refuse_over(MAX_SERIES_POINTS, longest, tr("points in one trajectory"), remedy)
@@ -219,7 +221,9 @@ def compare_variables(
         remedy = tr("Set MAX_POINTS to thin long trajectories, or DASK_SCHEDULER to use a cluster.")
         refuse_over(MAX_LOCAL_CELLS, cells, tr("comparisons of two points"), remedy)
     spaces = [trajectories.tracks.space if v == POSITION else Space.PLANE for v in variables]
-    comparison = Comparison(trajectories, variables, sampling, Batch(series, spaces), executor)
+    comparison = TrajectoryComparison(
+        trajectories, variables, sampling, SeriesSet(series, spaces), executor
+    )
     if len(comparison) > TABLE_TRAJECTORIES:
         return comparison
     return replace(

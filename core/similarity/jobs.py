@@ -26,15 +26,15 @@ _REMOTE_JOBS_AHEAD = 128
 
 
 @dataclass(frozen=True)
-class Batch:
+class SeriesSet:
     """Some trajectories, as a series for each variable."""
 
     series: Sequence[Series]
     spaces: Sequence[Space]
     """For each variable, the space that turns its straight lines into distances."""
 
-    def take(self, trajectories: np.ndarray) -> Batch:
-        return Batch([series.take(trajectories) for series in self.series], self.spaces)
+    def take(self, trajectories: np.ndarray) -> SeriesSet:
+        return SeriesSet([series.take(trajectories) for series in self.series], self.spaces)
 
     def distances(self, straight: Sequence[np.ndarray]) -> np.ndarray:
         return np.array([space.ground_distance(d) for space, d in zip(self.spaces, straight)])
@@ -44,8 +44,8 @@ class Batch:
 class Crossed:
     """Every row with every column or, without columns, with every row."""
 
-    rows: Batch
-    columns: Batch | None
+    rows: SeriesSet
+    columns: SeriesSet | None
     finish: Finish
 
     def __call__(self, pulse: Pulse) -> np.ndarray:
@@ -58,7 +58,7 @@ class Crossed:
 class Paired:
     """Trajectories `a` with trajectories `b`."""
 
-    batch: Batch
+    batch: SeriesSet
     a: np.ndarray
     b: np.ndarray
 

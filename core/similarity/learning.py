@@ -12,8 +12,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, portion, silent
-from .comparison import Comparison
-from .measure import Measure, weighted_mean
+from .comparison import TrajectoryComparison
+from .scoring import WeightedCdtw, weighted_mean
 from .variables import POSITION, Variable
 
 MOST_EXAMPLES = 600
@@ -49,7 +49,11 @@ class Examples:
 
     @classmethod
     def draw(
-        cls, comparison: Comparison, classes: np.ndarray, seed: int = 0, progress: Progress = silent
+        cls,
+        comparison: TrajectoryComparison,
+        classes: np.ndarray,
+        seed: int = 0,
+        progress: Progress = silent,
     ) -> Examples:
         """`classes` has a code for each trajectory, -1 where it is unlabelled."""
         members = np.flatnonzero(classes >= 0)
@@ -65,16 +69,16 @@ class Examples:
             comparison.variables, comparison.among(members, progress=progress), classes[members]
         )
 
-    def sims(self, measure: Measure) -> np.ndarray:
+    def sims(self, measure: WeightedCdtw) -> np.ndarray:
         return measure.sims(self.distances[[self.variables.index(v) for v in measure.variables]])
 
-    def teach(self, measure: Measure, progress: Progress = silent) -> Measure:
+    def teach(self, measure: WeightedCdtw, progress: Progress = silent) -> WeightedCdtw:
         """The measure, with the weights that suit these classes."""
         return measure.weighted(learn_weights(self.sims(measure), self.classes, progress))
 
     def accuracy(
         self,
-        measure: Measure,
+        measure: WeightedCdtw,
         relearn: bool,
         splits: Sequence[np.ndarray],
         progress: Progress = silent,

@@ -11,8 +11,8 @@ import numpy as np
 from .. import ragged
 from ..clustering.clusters import Distances, tree_sample
 from ..progress import Progress, portion, silent
-from .comparison import Comparison
-from .measure import Scorer, calibrate
+from .comparison import TrajectoryComparison
+from .scoring import Scorer, calibrate
 
 NEIGHBOURS = 10
 _PAIRS_AT_ONCE = 250_000
@@ -55,7 +55,7 @@ class Neighbourhood:
 
 
 def find_neighbours(
-    comparison: Comparison,
+    comparison: TrajectoryComparison,
     scorer: Scorer | None = None,
     count: int = NEIGHBOURS,
     *,
@@ -92,7 +92,7 @@ def find_neighbours(
 
 
 def every_pair(
-    comparison: Comparison, scorer: Scorer, progress: Progress = silent
+    comparison: TrajectoryComparison, scorer: Scorer, progress: Progress = silent
 ) -> Iterator[Ranked]:
     """Each pair once, `a` before `b`, in parts. `rank` counts among all others of `a`."""
     comparison, everything = comparison.only(scorer.variables), np.arange(len(comparison))
@@ -142,7 +142,9 @@ class _Best:
 class _Unlikeness:
     """1 - similarity for the clustering: kept within the tree's sample, computed outside it."""
 
-    def __init__(self, comparison: Comparison, scorer: Scorer, sample: np.ndarray) -> None:
+    def __init__(
+        self, comparison: TrajectoryComparison, scorer: Scorer, sample: np.ndarray
+    ) -> None:
         self.comparison, self.scorer = comparison, scorer
         self.place = np.full(len(comparison), -1)
         # In the tiles' order, so that each touches few pages of memory.

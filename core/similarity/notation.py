@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
 from .categories import category_key
-from .variables import Kind, Scale
+from .variables import Scale, ScaleType
 
 _SCALES_EXAMPLE = "difficulty: easy < moderate < hard; type: nominal; heading: angle"
 _WEIGHTS_EXAMPLE = "speed: 2; slope: 0"
@@ -61,8 +61,8 @@ def _entries(text: str, parameter: str, example: str) -> Iterator[tuple[str, str
 
 
 def _scale(name: str, text: str) -> Scale:
-    if text.lower() in [kind.value for kind in Kind]:
-        return Scale(Kind(text.lower()))
+    if text.lower() in [kind.value for kind in ScaleType]:
+        return Scale(ScaleType(text.lower()))
     levels = tuple(level.strip() for level in text.split("<"))
     if len(levels) < 2 or not all(levels):
         raise InputError(
@@ -73,7 +73,7 @@ def _scale(name: str, text: str) -> Scale:
         )
     if len({category_key(level) for level in levels}) < len(levels):
         raise InputError("SCALES lists a value of {name} twice: {text}", name=name, text=text)
-    return Scale(Kind.ORDINAL, levels)
+    return Scale(ScaleType.ORDINAL, levels)
 
 
 def _weight(name: str, text: str) -> float:

@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from .. import ragged
+from ..clock import SECOND_US
 from ..errors import InputError
-from ..tracks import SECOND_US, Categories, Tracks
+from ..tracks import Categories, Tracks
 from .categories import as_categories, commonest
 
 

@@ -21,7 +21,7 @@ class Dimensions(Enum):
         return len(self.value) >= len(other.value)
 
 
-class Kind(Enum):
+class ScaleType(Enum):
     NUMERIC = "numeric"
     ANGLE = "angle"
     ORDINAL = "ordinal"
@@ -29,12 +29,12 @@ class Kind(Enum):
 
     @property
     def qualitative(self) -> bool:
-        return self in (Kind.ORDINAL, Kind.NOMINAL)
+        return self in (ScaleType.ORDINAL, ScaleType.NOMINAL)
 
 
 @dataclass(frozen=True)
 class Scale:
-    kind: Kind
+    kind: ScaleType
     levels: tuple[str, ...] = ()
     """An ordinal scale from low to high. Left empty, a field's numbers in rising order."""
 
@@ -57,12 +57,12 @@ class Variable:
         return units.get(self.name, "")
 
 
-POSITION = Variable("position", Dimensions.S, Scale(Kind.NUMERIC), per_point=True)
-DURATION = Variable("duration", Dimensions.ST, Scale(Kind.NUMERIC), per_point=False)
-SPEED = Variable("speed", Dimensions.STIC, Scale(Kind.NUMERIC), per_point=True)
-DIRECTION = Variable("direction", Dimensions.STIC, Scale(Kind.ANGLE), per_point=True)
-SLOPE = Variable("slope", Dimensions.STIEC, Scale(Kind.NUMERIC), per_point=True)
-LENGTH = Variable("length", Dimensions.STIEC, Scale(Kind.NUMERIC), per_point=False)
+POSITION = Variable("position", Dimensions.S, Scale(ScaleType.NUMERIC), per_point=True)
+DURATION = Variable("duration", Dimensions.ST, Scale(ScaleType.NUMERIC), per_point=False)
+SPEED = Variable("speed", Dimensions.STIC, Scale(ScaleType.NUMERIC), per_point=True)
+DIRECTION = Variable("direction", Dimensions.STIC, Scale(ScaleType.ANGLE), per_point=True)
+SLOPE = Variable("slope", Dimensions.STIEC, Scale(ScaleType.NUMERIC), per_point=True)
+LENGTH = Variable("length", Dimensions.STIEC, Scale(ScaleType.NUMERIC), per_point=False)
 DERIVED = {v.name: v for v in (POSITION, DURATION, SPEED, DIRECTION, SLOPE, LENGTH)}
 
 

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from ...core.language import tr
-from ...core.similarity.teacher import weighted_cdtw
+from ...core.similarity.weighting import weighted_cdtw
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.context import CONTEXT
 from ..parameters.neighbours import NEIGHBOUR_OUTPUTS

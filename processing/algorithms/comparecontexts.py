@@ -4,13 +4,13 @@ from ...core.fuzzy.evaluation import compare_contexts
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.context import CONTEXT
+from ..parameters.outputs import NO_GEOMETRY, FileOutput, LayerOutput
 from ..parameters.scheduler import DASK_SCHEDULER
 from ..parameters.training import REPORT_FILES, TRAINING
 from ..parameters.values import SEED
 from ..reports.contexts import contexts_report
 from ..results.contexts import contexts_table
 from ..run import Run
-from ..writing.outputs import NO_GEOMETRY, FileOutput, LayerOutput
 
 
 class CompareContexts(MovementAlgorithm):

@@ -5,11 +5,11 @@ from ...core.qtc.matches import Timing, find_matches
 from ...core.qtc.patterns import PRESETS, parse_pattern
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.base import Total
+from ..parameters.outputs import MULTI_LINES, LayerOutput
 from ..parameters.pairs import PAIRS
 from ..parameters.values import Seconds, Text
 from ..results.episodes import match_tables
 from ..run import Run
-from ..writing.outputs import MULTI_LINES, LayerOutput
 
 
 class FindPattern(MovementAlgorithm):

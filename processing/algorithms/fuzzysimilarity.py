@@ -8,12 +8,12 @@ from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.context import CONTEXT, ComparedLayer
 from ..parameters.neighbours import NEIGHBOUR_OUTPUTS
+from ..parameters.outputs import FileOutput
 from ..parameters.scheduler import DASK_SCHEDULER
 from ..parameters.training import MODEL_FILES, MODEL_REPORT, MODEL_TOTALS, TRAINING, ModelFile
 from ..parameters.values import SEED
 from ..reports.model import model_report
 from ..run import Run
-from ..writing.outputs import FileOutput
 
 
 class FuzzySimilarity(MovementAlgorithm):

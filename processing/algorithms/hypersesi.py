@@ -4,7 +4,7 @@ from ...core.errors import InputError
 from ...core.language import tr
 from ...core.sesi.hyper import group
 from ...core.sesi.rule import Metric, Roles
-from ...core.threads import aside
+from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.pairs import PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
@@ -44,7 +44,7 @@ class HyperSesi(MovementAlgorithm):
             )
         paired = PAIRS.read(run.stage(0, 25))
         signatures = self.SIGNATURES.sign(run.stage(25, 50), paired, method)
-        hyper = aside(
+        hyper = cancellable(
             lambda: group(paired.layer.tracks, signatures, method.metric),
             run.stage(50, 55).progress,
         )

@@ -3,10 +3,10 @@ from __future__ import annotations
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.base import Total
+from ..parameters.outputs import LINES, MULTI_LINES, LayerOutput
 from ..parameters.pairs import PAIRS
 from ..results.episodes import encounter_tables, episode_tables
 from ..run import Run
-from ..writing.outputs import LINES, MULTI_LINES, LayerOutput
 
 
 class QtcLabel(MovementAlgorithm):

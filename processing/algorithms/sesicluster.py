@@ -3,7 +3,7 @@ from __future__ import annotations
 from ...core.language import tr
 from ...core.sesi.comparison import compare
 from ...core.sesi.rule import Metric, Roles
-from ...core.threads import aside
+from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.pairs import PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
@@ -53,7 +53,7 @@ class SesiCluster(MovementAlgorithm):
         method = self.SIGNATURES.read(run, roles)
         paired = PAIRS.read(run.stage(0, 25))
         signatures = self.SIGNATURES.sign(run.stage(25, 50), paired, method)
-        comparison = aside(
+        comparison = cancellable(
             lambda: compare(signatures.cells, signatures.values, method.metric, roles),
             run.stage(50, 55).progress,
         )

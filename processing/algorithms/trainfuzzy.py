@@ -4,12 +4,12 @@ from ...core.fuzzy.modelfile import dump_model
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.context import CONTEXT
+from ..parameters.outputs import FileOutput
 from ..parameters.scheduler import DASK_SCHEDULER
 from ..parameters.training import MODEL_FILES, MODEL_REPORT, MODEL_TOTALS, TRAINING
 from ..parameters.values import SEED
 from ..reports.model import model_report
 from ..run import Run
-from ..writing.outputs import FileOutput
 
 
 class TrainFuzzy(MovementAlgorithm):

@@ -7,17 +7,17 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from ...core.errors import InputError
-from ...core.fuzzy.lessons import refuse_too_few
 from ...core.fuzzy.model import Model
+from ...core.fuzzy.splits import refuse_too_few
 from ...core.language import tr
-from ...core.similarity.comparison import Comparison, compare
+from ...core.similarity.comparison import TrajectoryComparison, compare
+from ...core.similarity.extraction import scales_by_field
 from ...core.similarity.learning import Accuracy
-from ...core.similarity.measure import Measure, weights_by_variable
 from ...core.similarity.notation import parse_scales, parse_weights
-from ...core.similarity.observing import scales_by_field
-from ...core.similarity.teacher import Guidance
+from ...core.similarity.scoring import WeightedCdtw, weights_by_variable
 from ...core.similarity.trajectories import Trajectories
-from ...core.similarity.variables import Context, Kind, Sampling, Scale, Variable
+from ...core.similarity.variables import Context, Sampling, Scale, ScaleType, Variable
+from ...core.similarity.weighting import Guidance
 from ..reading.layers import input_layer
 from ..reading.track_layer import TrackLayer
 from ..run import Run
@@ -29,7 +29,7 @@ from .values import Choice, Count, FieldName, FieldNames, Seconds, Text
 @dataclass(frozen=True)
 class ComparedLayer:
     layer: TrackLayer
-    comparison: Comparison
+    comparison: TrajectoryComparison
     guidance: Guidance
 
 
@@ -127,7 +127,7 @@ class ContextInput(Group):
         if guidance.weights and guidance.class_field:
             run.log("WEIGHTS are used as given; none are learnt from CLASS_FIELD.")
         scales = scales_by_field(context)
-        fields = {field: scales.get(field, Scale(Kind.NUMERIC)) for field in context.fields}
+        fields = {field: scales.get(field, Scale(ScaleType.NUMERIC)) for field in context.fields}
         layer = self._read(run.stage(0, 15), fields, guidance.class_field)
 
         def check(trajectories: Trajectories, variables: Sequence[Variable]) -> None:
@@ -162,7 +162,11 @@ class ContextInput(Group):
         return self._counted(run, ComparedLayer(layer, comparison, guidance))
 
     def describe(
-        self, run: Run, comparison: Comparison, measure: Measure, accuracy: Accuracy | None
+        self,
+        run: Run,
+        comparison: TrajectoryComparison,
+        measure: WeightedCdtw,
+        accuracy: Accuracy | None,
     ) -> None:
         """Log what counts how much, and whether context helped."""
         for variable in comparison.variables:
@@ -197,7 +201,11 @@ class ContextInput(Group):
                 field=class_field,
             )
         texts: Sequence[str] = [
-            *(name for name, scale in fields.items() if scale.kind is Kind.NOMINAL or scale.levels),
+            *(
+                name
+                for name, scale in fields.items()
+                if scale.kind is ScaleType.NOMINAL or scale.levels
+            ),
             *filter(None, [class_field]),
         ]
         others = [name for name in fields if name not in texts]

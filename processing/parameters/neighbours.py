@@ -8,15 +8,15 @@ from ...core.clustering.clusters import Clustering
 from ...core.fuzzy.model import Model
 from ...core.language import tr
 from ...core.limits import MAX_ROWS_WRITTEN, refuse_over
-from ...core.similarity.measure import Measure
 from ...core.similarity.neighbours import NEIGHBOURS, every_pair, find_neighbours
+from ...core.similarity.scoring import WeightedCdtw
 from ...core.tracks import Categories
 from ..results.trajectories import Scored, neighbour_table, trajectory_table
 from ..run import Run
-from ..writing.outputs import LINES, NO_GEOMETRY, LayerOutput
 from .base import Group, Total
 from .clusters import CLUSTERING
 from .context import ComparedLayer
+from .outputs import LINES, NO_GEOMETRY, LayerOutput
 from .values import SEED, Count
 
 
@@ -59,7 +59,7 @@ class NeighbourOutputs(Group):
         return rows
 
     def find_and_write(
-        self, run: Run, compared: ComparedLayer, scorer: Measure | Model
+        self, run: Run, compared: ComparedLayer, scorer: WeightedCdtw | Model
     ) -> Clustering:
         comparison, field = compared.comparison, compared.guidance.class_field
         size, count = len(comparison), self.COUNT.read(run)

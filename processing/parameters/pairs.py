@@ -137,7 +137,7 @@ class PairInput(Group):
             run.stage(0, 85), scene_field=self.SCENE_FIELD.read(run), focus=self.FOCUS.read(run)
         )
         progress = run.stage(85, 100).progress
-        pairing = pair_up(layer.tracks, rule, layer.focus, progress, layer.clock.text)
+        pairing = pair_up(layer.tracks, rule, layer.focus, progress, layer.tracks.clock.text)
         still_speed = pairing.motion.still_speed_m_s
         if rule.still_speed_m_s is None:
             run.log("Automatic STILL_SPEED: {speed:.4g} per second.", speed=still_speed)

@@ -7,7 +7,7 @@ from math import prod
 from ...core.language import tr
 from ...core.limits import MAX_ROWS_WRITTEN, refuse_over
 from ...core.sesi.cells import Cells
-from ...core.sesi.portraits import Portrait, portray
+from ...core.sesi.cluster_profiles import ClusterProfile, profile_clusters
 from ...core.sesi.rule import Metric, Roles, SignatureRule
 from ...core.sesi.signatures import Signatures, sign
 from ..reports.signatures import signature_report
@@ -16,9 +16,9 @@ from ..results.signatures import Items, Method, distance_tables, signature_table
 from ..run import Run
 from ..styles import style_on_load
 from ..writing.geotiff import write_bands
-from ..writing.outputs import MULTI_LINES, NO_GEOMETRY, FileOutput, LayerOutput, RasterOutput
 from .base import Group, Total
 from .clusters import CLUSTERING
+from .outputs import MULTI_LINES, NO_GEOMETRY, FileOutput, LayerOutput, RasterOutput
 from .pairs import PAIRS
 from .values import Choice, Count, Seconds
 
@@ -119,7 +119,7 @@ class SignatureOutputs(Group):
         )
         if clustering.count == 1 and len(items) > 3 and items.method.metric is Metric.PAPER:
             run.log("Eq. 6 found no groups. METRIC=profile or a lower LENGTH often does.")
-        portraits, telling = portray(comparison, clustering, run.stage(50, 55).progress)
+        portraits, telling = profile_clusters(comparison, clustering, run.stage(50, 55).progress)
         for portrait in portraits:
             _log_portrait(run, items, portrait)
 
@@ -142,7 +142,7 @@ class SignatureOutputs(Group):
             remedy = tr("Leave RASTER out, or lower LENGTH.")
             refuse_over(MAX_RASTER_CELLS, band, tr("cells in each raster band"), remedy)
 
-    def _write_raster(self, run: Run, items: Items, portraits: list[Portrait]) -> None:
+    def _write_raster(self, run: Run, items: Items, portraits: list[ClusterProfile]) -> None:
         comparison, mosaic = items.comparison, items.mosaic
         where = comparison.cells, comparison.cells.length, comparison.pair, comparison.cell
         bands = (mosaic.raster(*where, portrait.mean) for portrait in portraits)
@@ -152,7 +152,7 @@ class SignatureOutputs(Group):
         style_on_load(run.context, run.results[self.RASTER.name])
 
 
-def _log_portrait(run: Run, items: Items, portrait: Portrait) -> None:
+def _log_portrait(run: Run, items: Items, portrait: ClusterProfile) -> None:
     traits = [": ".join(items.pattern(trait.column)) for trait in portrait.traits]
     run.log(
         "Cluster {number}: {size:,} members, most typical {typical}. {traits}",

@@ -11,17 +11,17 @@ from qgis.core import (
 )
 
 from ...core.errors import InputError
-from ...core.fuzzy.lessons import Ratings
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
+from ...core.fuzzy.splits import Ratings
 from ...core.fuzzy.training import Search, Training, train
 from ...core.language import tr
 from ...core.limits import refuse_over
 from ..reading.ratings import read_ratings
 from ..run import Run
-from ..writing.outputs import FileOutput
 from .base import Group, Parameter, Total
 from .context import CONTEXT, ComparedLayer
+from .outputs import FileOutput
 from .values import SEED, Count
 
 MODEL_FILES = tr("Fuzzy models (*.json)")

@@ -12,19 +12,19 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
 
 from ...core.errors import InputError
 from ...core.fixes.columns import objects
-from ..writing.table import DOUBLE
+from ..field_types import DOUBLE
 
 _POINT, _MULTIPOINT = 1, 4
 _HEADER_BYTES = 5
 _MULTI_HEADER_BYTES = 9
 
 
-class NotPlain(Exception):
+class NeedsProvider(Exception):
     """The file may not hold just what the layer shows, so it has to be read through QGIS."""
 
 
 @dataclass(frozen=True)
-class Batch:
+class RowBatch:
     xyz: np.ndarray
     """(n, 3) in the layer's CRS; NaN where missing."""
     columns: dict[str, np.ndarray]
@@ -33,7 +33,7 @@ class Batch:
 
 
 def batch_of(values: Sequence[Any], field: QgsField) -> np.ndarray:
-    """Attribute values as a column of a `Batch`. Dates and times become ISO text."""
+    """Attribute values as a column of a `RowBatch`. Dates and times become ISO text."""
     if not field.isNumeric():
         return objects([value if type(value) is str else plain(value) for value in values])
     dtype = float if field.type() == DOUBLE else np.int64
@@ -61,7 +61,7 @@ def plain(value: Any) -> Any:
 
 
 def coordinates(wkbs: np.ndarray) -> np.ndarray:
-    """`Batch.xyz` from little-endian WKB: fixed-width records, or bytes and None."""
+    """`RowBatch.xyz` from little-endian WKB: fixed-width records, or bytes and None."""
     if wkbs.dtype.kind == "V" and not np.ma.is_masked(wkbs):
         return _decoded(np.ma.getdata(wkbs).tobytes(), wkbs.itemsize)
     blobs = objects([blob or b"" for blob in wkbs.tolist()])

@@ -11,8 +11,8 @@ from qgis.core import QgsFeature, QgsFeatureRequest, QgsField
 from ...core.errors import InputError
 from ...core.fixes.columns import objects
 from ...core.progress import Progress
-from ..writing.table import DATE_TIME
-from .batches import Batch, batch_of, coordinates
+from ..field_types import DATE_TIME
+from .batches import RowBatch, batch_of, coordinates
 from .focus import Focus
 from .points import Points
 from .stored_text import StoredText
@@ -22,7 +22,7 @@ _BATCH_ROWS = 4096
 
 def feature_batches(
     points: Points, fields: Sequence[QgsField], focus: Focus | None, progress: Progress
-) -> Iterator[Batch]:
+) -> Iterator[RowBatch]:
     stored = StoredText(points, fields, progress)
     iterator = points.features.getFeatures(_request(points, fields, focus))
     features: Iterator[QgsFeature] = iterator
@@ -40,7 +40,7 @@ def feature_batches(
             }
             wkbs = objects([row.geometry().asWkb().data() for row in rows])
             matches = np.array([focus.matches(row) for row in rows]) if focus else None
-            yield Batch(coordinates(wkbs), columns, matches)
+            yield RowBatch(coordinates(wkbs), columns, matches)
     finally:
         iterator.close()
     if not iterator.isValid():

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsField
 
-from ..writing.table import BOOLEAN, DOUBLE, TEXT
-from .batches import Batch, NotPlain, coordinates
+from ..field_types import BOOLEAN, DOUBLE, TEXT
+from .batches import NeedsProvider, RowBatch, coordinates
 from .gdal_errors import GdalError, gdal_failures
 from .layers import LayerFile
 
@@ -31,13 +31,13 @@ def opened(file: LayerFile, *options: str) -> tuple[Any, Any]:
     return dataset, layer
 
 
-def ogr_batches(file: LayerFile, fields: Sequence[QgsField], count: int) -> Iterator[Batch]:
+def ogr_batches(file: LayerFile, fields: Sequence[QgsField], count: int) -> Iterator[RowBatch]:
     """Dates and times come as text: as timestamps, older GDALs would drop their offsets."""
     from osgeo import ogr
 
     has_arrow = hasattr(ogr.Layer, "GetArrowStreamAsNumPy")
     if not has_arrow or file.driver not in _DRIVERS or set(file.parts) - _KNOWN_PARTS:
-        raise NotPlain
+        raise NeedsProvider
     try:
         with gdal_failures() as failures:
             # Without recoding, a Shapefile gives the bytes that QGIS decodes.
@@ -57,9 +57,9 @@ def ogr_batches(file: LayerFile, fields: Sequence[QgsField], count: int) -> Iter
                 del stream
                 dataset.ReleaseResultSet(query)
     except (GdalError, UnicodeError):
-        raise NotPlain from None
+        raise NeedsProvider from None
     if count:
-        raise NotPlain
+        raise NeedsProvider
 
 
 def _select(layer: Any, fields: Sequence[QgsField], is_sqlite: bool) -> str:
@@ -67,12 +67,12 @@ def _select(layer: Any, fields: Sequence[QgsField], is_sqlite: bool) -> str:
 
     def quoted(name: str) -> str:
         if '"' in name or "\\" in name:
-            raise NotPlain
+            raise NeedsProvider
         return f'"{name}"'
 
     types = {field.GetName(): field.GetType() for field in layer.schema}
     if layer.GetLayerDefn().GetGeomFieldCount() != 1:
-        raise NotPlain
+        raise NeedsProvider
     columns = [quoted(layer.GetGeometryColumn())] if is_sqlite else []
     for position, field in enumerate(fields):
         column, stored = quoted(field.name()), types.get(field.name())
@@ -83,27 +83,27 @@ def _select(layer: Any, fields: Sequence[QgsField], is_sqlite: bool) -> str:
         elif stored not in {TEXT: [ogr.OFTString], DOUBLE: [ogr.OFTReal]}.get(
             field.type(), [ogr.OFTInteger, ogr.OFTInteger64]
         ):
-            raise NotPlain
+            raise NeedsProvider
         columns.append(f"{column} AS movesig_{position}")
     return " ".join(["SELECT", ", ".join(columns), "FROM", quoted(layer.GetName())])
 
 
-def _batch(arrays: dict[str, np.ndarray], fields: Sequence[QgsField], encoding: str) -> Batch:
+def _batch(arrays: dict[str, np.ndarray], fields: Sequence[QgsField], encoding: str) -> RowBatch:
     arrays = dict(arrays)
     columns = {
         field.name(): _checked(arrays.pop(f"movesig_{position}"), field, encoding)
         for position, field in enumerate(fields)
     }
     if len(arrays) != 1:
-        raise NotPlain
-    return Batch(coordinates(*arrays.values()), columns)
+        raise NeedsProvider
+    return RowBatch(coordinates(*arrays.values()), columns)
 
 
 def _checked(column: np.ndarray, field: QgsField, encoding: str) -> np.ndarray:
     """A copy that outlives the stream. Text must be what QGIS would have decoded."""
     codec = "utf-8" if encoding.upper() == "UTF-8" else "ascii"
     if column.dtype.kind in "SO" and (field.isNumeric() or field.type() == BOOLEAN):
-        raise NotPlain  # SQLite types a computed column by its first value, which may be NULL
+        raise NeedsProvider  # SQLite types a computed column by its first value, which may be NULL
     if field.type() == BOOLEAN:
         return column.astype(bool)
     if column.dtype.kind == "S":

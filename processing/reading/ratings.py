@@ -11,7 +11,7 @@ from qgis.core import QgsProcessingFeatureSource
 
 from ...core.errors import InputError
 from ...core.fixes.numerals import number
-from ...core.fuzzy.lessons import Ratings
+from ...core.fuzzy.splits import Ratings
 from ...core.similarity.trajectories import Trajectories
 from ..run import Run
 

@@ -15,10 +15,10 @@ import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsField, QgsVectorLayer
 
 from ...core.fixes.columns import objects
+from ...core.fixes.growing_array import GrowingArray
 from ...core.fixes.numerals import text_of
-from ...core.fixes.pile import Pile
 from ...core.progress import Progress
-from ..writing.table import DATE_TIME, TEXT
+from ..field_types import DATE_TIME, TEXT
 from .batches import plain
 from .gdal_errors import gdal_failures
 from .layers import DELIMITED_TEXT, LayerFile
@@ -43,8 +43,8 @@ class StoredText:
     def __init__(self, points: Points, fields: Sequence[QgsField], progress: Progress) -> None:
         self._points = points
         names = [field.name() for field in fields if is_distorted(points, field)]
-        ids = Pile(np.int64)
-        texts = {name: Pile("S1") for name in names}
+        ids = GrowingArray(np.int64)
+        texts = {name: GrowingArray("S1") for name in names}
         if names and points.file:
             read = _text_rows if points.file.provider == DELIMITED_TEXT else _ogr_rows
             with gdal_failures():

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...core.clock import SECOND_US
 from ...core.language import tr
 from ...core.space import Space
-from ...core.tracks import SECOND_US, Tracks
+from ...core.tracks import Tracks
 from ..run import Run
 from .track_layer import TrackLayer
 
@@ -21,8 +22,8 @@ def log_summary(run: Run, layer: TrackLayer) -> None:
         rows=tally.rows,
         fixes=len(tracks.time_us),
         objects=len(tracks),
-        first=layer.clock.text(tracks.time_us[tracks.offsets[:-1]].min()),
-        last=layer.clock.text(tracks.time_us[tracks.offsets[1:] - 1].max()),
+        first=tracks.clock.text(tracks.time_us[tracks.offsets[:-1]].min()),
+        last=tracks.clock.text(tracks.time_us[tracks.offsets[1:] - 1].max()),
     )
     for count, what in (
         (tally.no_position, tr("Rows skipped for having no position")),

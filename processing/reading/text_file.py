@@ -13,8 +13,8 @@ from qgis.PyQt.QtCore import QUrl, QUrlQuery
 from ...core.errors import InputError
 from ...core.fixes.columns import objects
 from ...core.fixes.numerals import number
-from ..writing.table import DOUBLE
-from .batches import Batch, NotPlain, batch_of
+from ..field_types import DOUBLE
+from .batches import NeedsProvider, RowBatch, batch_of
 from .layers import LayerFile
 
 _BATCH_ROWS = 4096
@@ -40,13 +40,13 @@ def with_options(file: LayerFile, options: dict[str, str]) -> str:
 
 def text_batches(
     file: LayerFile, fields: Sequence[QgsField], all_fields: QgsFields, count: int
-) -> Iterator[Batch]:
+) -> Iterator[RowBatch]:
     """Rows that the layer hides for their unreadable coordinates come without a position."""
     options = text_options(file)
     delimiter = options.get("delimiter", ",").replace("\\t", "\t")
     unusual = {key for key, value in options.items() if _DEFAULTS.get(key) != value.lower()}
     if unusual - _UNDERSTOOD or options.get("type", "csv") != "csv" or len(delimiter) != 1:
-        raise NotPlain
+        raise NeedsProvider
     encoding = options.get("encoding", "UTF-8").upper().replace("UTF-8", "utf-8-sig")
     point = options.get("decimalPoint") or "."
     try:
@@ -74,9 +74,9 @@ def text_batches(
                     field.name(): _column([row[position] for row in batch], field, point)
                     for field, position in zip(fields, positions)
                 }
-                yield Batch(xyz, columns)
+                yield RowBatch(xyz, columns)
     except (OSError, csv.Error, LookupError, ValueError):
-        raise NotPlain from None
+        raise NeedsProvider from None
     if placed > count:
         raise InputError(
             "The file has {placed:,} points, but QGIS shows only {count:,}. If it has changed, "
@@ -85,12 +85,12 @@ def text_batches(
             count=count,
         )
     if shown != count:
-        raise NotPlain
+        raise NeedsProvider
 
 
 def _position(header: list[str], fields: QgsFields, name: str) -> int:
     if header.count(name) != 1 or header.index(name) != fields.indexOf(name):
-        raise NotPlain
+        raise NeedsProvider
     return header.index(name)
 
 
@@ -103,7 +103,7 @@ def _column(texts: list[str], field: QgsField, point: str) -> np.ndarray:
 
 
 def _coordinates(xs: list[str], ys: list[str], point: str) -> tuple[np.ndarray, int]:
-    """`Batch.xyz`, and how many of the rows QGIS leaves out of the layer."""
+    """`RowBatch.xyz`, and how many of the rows QGIS leaves out of the layer."""
     xyz = np.full((len(xs), 3), np.nan)
     unreadable = np.zeros(len(xs), bool)
     for axis, texts in enumerate((xs, ys)):
@@ -120,7 +120,7 @@ def _refuse_misread_number(text: str) -> None:
     if not np.isfinite(number(text) or np.nan):
         return
     if "," not in text:
-        raise NotPlain
+        raise NeedsProvider
     raise InputError(
         'QGIS cannot read the coordinate "{text}" in INPUT. If the file has decimal commas, open '
         'it with "Decimal separator is comma", or add &decimalPoint=, to its address.',

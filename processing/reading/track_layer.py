@@ -13,15 +13,13 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsField
 
 from ...core.errors import InputError
 from ...core.fixes.assembly import Rows, Tally, assemble
-from ...core.fixes.times import Times
 from ...core.progress import Progress, portion, silent
 from ...core.tracks import Tracks
-from ..writing.table import BOOLEAN, TEXT
-from .batches import Batch, NotPlain
-from .clock import Clock
+from ..field_types import BOOLEAN, TEXT
+from .batches import NeedsProvider, RowBatch
+from .conversion import FieldRoles, to_rows
 from .features import feature_batches
 from .focus import Focus
-from .gathering import Roles, gather
 from .gdal_errors import GdalError
 from .layers import OGR
 from .limits import refuse_too_many
@@ -39,7 +37,6 @@ class TrackLayer:
     tracks: Tracks
     tally: Tally
     projection: Projection
-    clock: Clock
     id_field: QgsField | None
     scene_field: QgsField | None
     focus: np.ndarray | None
@@ -51,6 +48,12 @@ class TrackLayer:
     @property
     def crs(self) -> QgsCoordinateReferenceSystem:
         return self.projection.crs
+
+    def field_behind(self, column: str) -> QgsField | None:
+        """The input field whose values a result's column holds."""
+        if column == "scene":
+            return self.scene_field
+        return self.id_field if re.fullmatch("id(_[klab])?", column) else None
 
     def to_map(self, ground: np.ndarray) -> np.ndarray:
         """(n, 2) coordinates in the layer's CRS."""
@@ -74,7 +77,7 @@ def read_tracks(
     roles = _roles(points, source, context_fields, text_fields)
     refuse_too_many(points.count, len(roles.context))
     projection = Projection(points.crs)
-    rows, times = _read_rows(
+    rows = _read_rows(
         points,
         roles,
         projection,
@@ -86,7 +89,6 @@ def read_tracks(
         tracks=assembly.tracks,
         tally=assembly.tally,
         projection=projection,
-        clock=Clock(times.numeric, roles.time_unit_s, times.zoned),
         id_field=_as_read(points, roles.id),
         scene_field=_as_read(points, roles.scene),
         focus=assembly.focus,
@@ -100,22 +102,26 @@ def read_tracks(
             "use_z": roles.use_z,
             "time_unit": roles.time_unit_s,
             "time_format": roles.time_format,
-            "numeric_time": times.numeric,
-            "utc": times.zoned,
+            "numeric_time": rows.clock.numeric,
+            "utc": rows.clock.zoned,
         },
     )
 
 
 def _read_rows(
-    points: Points, roles: Roles, projection: Projection, focus: Focus | None, progress: Progress
-) -> tuple[Rows, Times]:
-    def gathered(batches: Any) -> tuple[Rows, Times]:
+    points: Points,
+    roles: FieldRoles,
+    projection: Projection,
+    focus: Focus | None,
+    progress: Progress,
+) -> Rows:
+    def gathered(batches: Any) -> Rows:
         with closing(batches):
-            return gather(batches, roles, projection, points.count, progress)
+            return to_rows(batches, roles, projection, points.count, progress)
 
     try:
         return gathered(_file_batches(points, roles.fields, focus))
-    except NotPlain:
+    except NeedsProvider:
         pass
     try:
         return gathered(feature_batches(points, roles.fields, focus, progress))
@@ -123,15 +129,17 @@ def _read_rows(
         raise InputError("INPUT could not be read: {why}", why=error) from None
 
 
-def _file_batches(points: Points, fields: list[QgsField], focus: Focus | None) -> Iterator[Batch]:
+def _file_batches(
+    points: Points, fields: list[QgsField], focus: Focus | None
+) -> Iterator[RowBatch]:
     """Straight from the file, which is many times faster than through features."""
     file = points.file
     if focus:
         if focus.needs_features or any(_as_read(points, field) != field for field in focus.fields):
-            raise NotPlain
+            raise NeedsProvider
         fields = fields + [field for field in focus.fields if field not in fields]
     if not (file and points.shows_whole_file and all(map(points.is_stored, fields))):
-        raise NotPlain
+        raise NeedsProvider
     if file.provider == OGR:
         batches: Any = ogr_batches(file, fields, points.count)
     else:
@@ -144,7 +152,7 @@ def _file_batches(points: Points, fields: list[QgsField], focus: Focus | None) -
 
 def _roles(
     points: Points, source: dict[str, Any], context: Sequence[str], text_fields: Sequence[str]
-) -> Roles:
+) -> FieldRoles:
     def optional(key: str) -> QgsField | None:
         return points.field(source[key]) if source.get(key) else None
 
@@ -156,7 +164,7 @@ def _roles(
             "USE_Z is set, but the points have no Z. If the heights are in a field, such as ele "
             "in GPX files, choose it as Z_FIELD instead."
         )
-    return Roles(
+    return FieldRoles(
         time=points.field(source["time_field"]),
         time_unit_s=float(source.get("time_unit", 1)),
         time_format=source.get("time_format", ""),

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...core.clustering.clusters import Clustering
 from ...core.qtc.relations import SYMBOLS
+from ...core.sesi.cluster_profiles import ClusterProfile
 from ...core.sesi.mosaic import Mosaic
-from ...core.sesi.portraits import Portrait
 from ...core.sesi.rule import Measure
 from .. import palette
 from ..results.signatures import Items
@@ -23,7 +23,7 @@ _MOST_HOVERS = 3_000
 
 
 def signature_report(
-    run: Run, items: Items, clustering: Clustering, portraits: list[Portrait]
+    run: Run, items: Items, clustering: Clustering, portraits: list[ClusterProfile]
 ) -> str:
     comparison, mosaic = items.comparison, items.mosaic
     most = _MOST_HYPER_CELLS if items.pair_ids else _MOST_CELLS

@@ -1,1 +1,1 @@
-"""What result layers store, so that the dock can show them anywhere."""
+"""What result layers store, so that the panel can show them anywhere."""

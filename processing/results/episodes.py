@@ -12,7 +12,7 @@ from ...core.qtc.encounters import Encounters
 from ...core.qtc.matches import Matches
 from ...core.qtc.patterns import Pattern
 from ...core.qtc.relations import Calculus
-from ..writing.table import Column, Table, integers, reals, texts
+from ..writing.table import Column, Table, integers, reals, texts, typed
 from .header import Kind
 from .pairs import PairedLayer, row_batches
 
@@ -51,7 +51,7 @@ def encounter_tables(paired: PairedLayer, encounters: Encounters) -> Iterator[Ta
             *paired.time_columns(whole.start_us, whole.end_us),
             integers("episodes", np.diff(part.offsets)),
             reals("min_dist", whole.closest_m),
-            paired.layer.clock.column("t_closest", whole.closest_us),
+            *typed(paired.layer, {"t_closest": paired.layer.tracks.clock.values(whole.closest_us)}),
             *map(reals, relations.time_fields(calculus), seconds.T),
             header.column(np.ones(len(rows), bool)),
         ]
@@ -68,7 +68,10 @@ def match_tables(paired: PairedLayer, pattern: Pattern, matches: Matches) -> Ite
             *paired.pair_columns(k, l),
             *paired.time_columns(start_us, end_us),
             reals("min_dist", matches.closest_m[rows]),
-            paired.layer.clock.column("t_closest", matches.closest_us[rows]),
+            *typed(
+                paired.layer,
+                {"t_closest": paired.layer.tracks.clock.values(matches.closest_us[rows])},
+            ),
             header.column(np.ones(len(rows), bool)),
         ]
         yield Table(columns, paired.both_paths(k, l, start_us, end_us), paired.layer.crs)

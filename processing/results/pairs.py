@@ -13,10 +13,10 @@ from ...core.paths import Paths
 from ...core.qtc.pairing import Pairing
 from ...core.qtc.relations import Calculus
 from ...core.qtc.rule import PairRule
-from ...core.tracks import SECOND_US
+from ...core.tables import pair_columns, period_columns
 from ..reading.track_layer import TrackLayer
 from ..writing.shapes import bundles, lines, simplified_lines
-from ..writing.table import Column, like, reals
+from ..writing.table import Column, typed
 from .header import Header, Kind, damaged
 
 _MOST_VERTICES = 500
@@ -32,22 +32,13 @@ class PairedLayer:
         return Header(kind, self.layer.source, {"pairs": asdict(self.pairing.rule), **settings})
 
     def scene_column(self, scenes: np.ndarray) -> Column:
-        return like(self.layer.scene_field, "scene", self.layer.tracks.scene_ids[scenes])
+        return typed(self.layer, {"scene": self.layer.tracks.scene_ids[scenes]})[0]
 
     def pair_columns(self, k: np.ndarray, l: np.ndarray) -> list[Column]:
-        tracks, id_field = self.layer.tracks, self.layer.id_field
-        return [
-            self.scene_column(tracks.scene[k]),
-            like(id_field, "id_k", tracks.ids[k]),
-            like(id_field, "id_l", tracks.ids[l]),
-        ]
+        return typed(self.layer, pair_columns(self.layer.tracks, k, l))
 
     def time_columns(self, start_us: np.ndarray, end_us: np.ndarray) -> list[Column]:
-        return [
-            self.layer.clock.column("t_start", start_us),
-            self.layer.clock.column("t_end", end_us),
-            reals("duration", (end_us - start_us) / SECOND_US),
-        ]
+        return typed(self.layer, period_columns(self.layer.tracks, start_us, end_us))
 
     def links(self, k: np.ndarray, l: np.ndarray, time_us: np.ndarray) -> np.ndarray:
         """Lines from k to l at these times."""

@@ -16,7 +16,7 @@ import numpy as np
 from ...core import ragged
 from ...core.qtc import relations
 from ...core.sesi.cells import Cells
-from ...core.sesi.comparison import Comparison, compare
+from ...core.sesi.comparison import SignatureComparison, compare
 from ...core.sesi.rule import Metric, Roles
 from .header import damaged
 
@@ -28,7 +28,7 @@ PairIds = Sequence[tuple[object, object]]
 class SignatureWriter:
     """Without `pair_ids`, the comparison is of plain signatures."""
 
-    def __init__(self, comparison: Comparison, pair_ids: PairIds = ()) -> None:
+    def __init__(self, comparison: SignatureComparison, pair_ids: PairIds = ()) -> None:
         self._comparison = comparison
         self._pair_ids = pair_ids
         cells, cell = np.unique(comparison.cell, return_inverse=True)
@@ -56,7 +56,7 @@ class SignatureWriter:
 
 def read_signatures(
     texts: Iterable[Any], cells: Cells, metric: Metric, roles: Roles
-) -> tuple[Comparison, PairIds]:
+) -> tuple[SignatureComparison, PairIds]:
     """One or more features' signatures, and the ids of the pairs if they are hyper-signatures."""
     from scipy import sparse
 

@@ -13,7 +13,7 @@ from ...core import ragged
 from ...core.clustering.clusters import Clustering
 from ...core.language import tr
 from ...core.sesi.cells import Cells
-from ...core.sesi.comparison import Comparison
+from ...core.sesi.comparison import SignatureComparison
 from ...core.sesi.hyper import HyperSignatures, participants
 from ...core.sesi.mosaic import SINGLE, Mosaic
 from ...core.sesi.rule import Measure, Metric, Roles, SignatureRule
@@ -43,7 +43,7 @@ class Items:
 
     paired: PairedLayer
     method: Method
-    comparison: Comparison
+    comparison: SignatureComparison
     pair_ids: PairIds
     """Empty for plain signatures."""
     start_us: np.ndarray
@@ -65,7 +65,7 @@ class Items:
         parts = [
             "" if scene is None else tr("scene {scene}", scene=scene),
             tr(" and ").join(map(str, ids)),
-            tr("from {time}", time=self.paired.layer.clock.text(self.start_us[item])),
+            tr("from {time}", time=self.paired.layer.tracks.clock.text(self.start_us[item])),
         ]
         return f"#{item + 1} ({', '.join(filter(None, parts))})"
 
@@ -80,7 +80,7 @@ class Items:
 
 
 def plain_items(
-    paired: PairedLayer, method: Method, signatures: Signatures, comparison: Comparison
+    paired: PairedLayer, method: Method, signatures: Signatures, comparison: SignatureComparison
 ) -> Items:
     k, l, start_us, end_us = signatures.k, signatures.l, signatures.start_us, signatures.end_us
     return Items(
@@ -141,7 +141,7 @@ def signature_tables(items: Items, clustering: Clustering, telling: np.ndarray) 
         yield Table(columns, items.shapes(rows), paired.layer.crs)
 
 
-def distance_tables(comparison: Comparison) -> Iterator[Table]:
+def distance_tables(comparison: SignatureComparison) -> Iterator[Table]:
     """Every two items once."""
     items = np.arange(len(comparison))
     to_all = comparison.distances(items)

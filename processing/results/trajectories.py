@@ -1,4 +1,4 @@
-"""Trajectories and their neighbours as tables, and back again for the dock.
+"""Trajectories and their neighbours as tables, and back again for the panel.
 
 The field `neighbours` holds a JSON list, most similar first, of
 `[traj_id, name, similarity, [each variable's similarity], [each variable's distance]]`.
@@ -20,13 +20,13 @@ from ...core.clustering.clusters import Clustering
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import dump_model, parse_model
 from ...core.progress import Progress
-from ...core.similarity.measure import Measure
 from ...core.similarity.neighbours import Neighbourhood, Ranked
+from ...core.similarity.scoring import WeightedCdtw
 from ...core.similarity.trajectories import Trajectories
 from ...core.tracks import Categories
 from ..reading.track_layer import TrackLayer
 from ..writing.shapes import simplified_lines
-from ..writing.table import Column, Table, integers, like, reals, texts
+from ..writing.table import Column, Table, integers, reals, texts, typed
 from .clusters import cluster_columns
 from .header import Header, Kind, damaged
 from .stored import first_text
@@ -42,11 +42,11 @@ _DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 class Scored:
     layer: TrackLayer
     trajectories: Trajectories
-    scorer: Measure | Model
+    scorer: WeightedCdtw | Model
     clustering: Clustering
 
     @property
-    def measure(self) -> Measure:
+    def measure(self) -> WeightedCdtw:
         return self.scorer.measure if isinstance(self.scorer, Model) else self.scorer
 
     def header(self, kind: Kind) -> Header:
@@ -61,7 +61,7 @@ class Scored:
 
     def whose(self, suffix: str, rows: np.ndarray) -> list[Column]:
         """The ids and, if `SPLIT_GAP` was set, the parts."""
-        ids = like(self.layer.id_field, f"id{suffix}", self.trajectories.ids[rows])
+        ids = typed(self.layer, {f"id{suffix}": self.trajectories.ids[rows]})[0]
         parts = integers(f"part{suffix}", self.trajectories.parts[rows])
         return [ids, parts] if self.trajectories.split_gap_s else [ids]
 
@@ -118,12 +118,18 @@ def trajectory_table(
         ground = trajectories.tracks.ground[trajectories.fixes[own[0] : own[-1]]]
         shapes.append(simplified_lines(layer, ground, own - own[0]))
         neighbours += _neighbour_texts(stored, rows[part], scored.measure, names)
+    clock = trajectories.tracks.clock
     cluster, *tree = cluster_columns(clustering)
     columns = [
         integers(NUMBER_FIELD, rows + 1),
         *scored.whose("", rows),
-        layer.clock.column("t_start", trajectories.start_us),
-        layer.clock.column("t_end", trajectories.end_us),
+        *typed(
+            layer,
+            {
+                "t_start": clock.values(trajectories.start_us),
+                "t_end": clock.values(trajectories.end_us),
+            },
+        ),
         cluster,
         integers("typical", np.isin(rows, clustering.typical).astype(int)),
         texts("class", labels[classes.codes]),
@@ -172,7 +178,7 @@ def read_model(layer: QgsVectorLayer) -> Model | None:
 
 
 def _neighbour_texts(
-    ranked: Ranked, rows: np.ndarray, measure: Measure, names: list[str]
+    ranked: Ranked, rows: np.ndarray, measure: WeightedCdtw, names: list[str]
 ) -> list[str]:
     starts = np.searchsorted(ranked.a, np.append(rows, rows[-1] + 1))
     ranked = ranked.where(slice(starts[0], starts[-1]))

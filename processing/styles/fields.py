@@ -7,7 +7,7 @@ from qgis.core import Qgis, QgsEditorWidgetSetup, QgsVectorLayer
 from ...core.language import tr
 from ...core.qtc import relations
 from ...core.qtc.relations import Calculus
-from ..reading.clock import Clock
+from ..reading.clock import stored_clock
 from ..results.clusters import JOIN_LEFT, JOIN_RIGHT, LEAF
 from ..results.header import HEADER_FIELD, Header
 from ..results.signature_text import SIGNATURE_FIELD
@@ -41,7 +41,7 @@ _ALIASES = {
     "teacher": tr("Teacher's similarity"),
     "predicted": tr("Predicted class"),
 }
-_FOR_THE_DOCK = {
+_FOR_THE_PANEL = {
     HEADER_FIELD,
     SIGNATURE_FIELD,
     LEAF,
@@ -53,7 +53,7 @@ _FOR_THE_DOCK = {
 
 
 def describe_fields(layer: QgsVectorLayer) -> None:
-    """Also hides the fields that only the dock reads."""
+    """Also hides the fields that only the panel reads."""
     aliases = dict(_ALIASES)
     for calculus in Calculus:
         for name, label in zip(relations.time_fields(calculus), relations.labels(calculus)):
@@ -66,19 +66,19 @@ def describe_fields(layer: QgsVectorLayer) -> None:
             layer.setFieldAlias(index, tr("Similarity in {variable}", variable=variable))
         elif prefix == "d":
             layer.setFieldAlias(index, tr("Difference in {variable}", variable=variable))
-        elif name in _FOR_THE_DOCK:
+        elif name in _FOR_THE_PANEL:
             layer.setEditorWidgetSetup(index, QgsEditorWidgetSetup("Hidden", {}))
     table = layer.attributeTableConfig()
     table.update(layer.fields())
     for index, column in enumerate(table.columns()):
-        if column.name in _FOR_THE_DOCK:
+        if column.name in _FOR_THE_PANEL:
             table.setColumnHidden(index, True)
     layer.setAttributeTableConfig(table)
 
 
 def make_temporal(layer: QgsVectorLayer, header: Header) -> None:
     """Numeric times play as seconds since 1970."""
-    clock, properties = Clock.of(header.source), layer.temporalProperties()
+    clock, properties = stored_clock(header.source), layer.temporalProperties()
     if clock.numeric:
         start, end = (
             f'datetime_from_epoch(round("{name}" * {clock.unit_s * 1000!r}))'

@@ -14,7 +14,7 @@ _BATCH_ROWS = 2000
 
 
 @dataclass(frozen=True)
-class Batch:
+class FeatureBatch:
     columns: list[list[Any]]
     wkbs: list[bytes | None]
 
@@ -30,12 +30,14 @@ class Batches:
         self.rows = rows
         self._progress = progress
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[FeatureBatch]:
         for table in self._tables:
             for start in range(0, len(table), _BATCH_ROWS):
                 self._progress(min(self.written / max(self.rows, 1), 1))
                 rows = slice(start, start + _BATCH_ROWS)
-                batch = Batch([c.python_values(rows) for c in table.columns], table.wkbs(rows))
+                batch = FeatureBatch(
+                    [c.python_values(rows) for c in table.columns], table.wkbs(rows)
+                )
                 yield batch
                 self.written += len(batch.wkbs)
 

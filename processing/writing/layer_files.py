@@ -10,17 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.threads import aside
+from ...core.threads import cancellable
 from ..reading.gdal_errors import Failures, GdalError, gdal_failures
 from ..run import Run
 from .batches import Batches
+from .destinations import FileDestination
 from .formats import GEOPACKAGE, Format
 from .ogr_layers import write_layer
-from .places import FilePlace
 from .staging import Scratch, staged
 
 
-def write_file(run: Run, place: FilePlace, form: Format, geometry: int, batches: Batches) -> None:
+def write_file(
+    run: Run, place: FileDestination, form: Format, geometry: int, batches: Batches
+) -> None:
     """`geometry` is a WKB type. A named layer replaces only its namesake in an existing file."""
     from osgeo import gdal
 
@@ -38,11 +40,13 @@ def write_file(run: Run, place: FilePlace, form: Format, geometry: int, batches:
                 write_layer(dataset, name, form, geometry, batches, failures)
             finally:
                 del dataset
-        # This can take seconds, so it runs aside, where cancelling need not wait for it.
-        aside(lambda: _finish(draft, form, batches.written), batches.waiting)
+        # This can take seconds, so it runs cancellable, where cancelling need not wait for it.
+        cancellable(lambda: _finish(draft, form, batches.written), batches.waiting)
 
 
-def _replace_layer(run: Run, place: FilePlace, form: Format, geometry: int, rows: Batches) -> None:
+def _replace_layer(
+    run: Run, place: FileDestination, form: Format, geometry: int, rows: Batches
+) -> None:
     """In one transaction, with a copy of the old layer for the case that the run fails later."""
     scratch = Scratch(place.path.resolve())
     run.rollback.callback(lambda: scratch.remove())
@@ -61,7 +65,7 @@ def _replace_layer(run: Run, place: FilePlace, form: Format, geometry: int, rows
             del dataset
 
 
-def _undo_replacement(place: FilePlace, scratch: Scratch) -> None:
+def _undo_replacement(place: FileDestination, scratch: Scratch) -> None:
     backup = scratch.path / place.path.name
     try:
         with gdal_failures() as failures:

@@ -9,11 +9,11 @@ from typing import Any
 from qgis.core import QgsField
 
 from ...core.errors import InputError
+from ..field_types import BOOLEAN, DATE_TIME, DOUBLE, TEXT
 from ..reading.gdal_errors import Failures
 from ..reading.projection import spatial_reference
-from .batches import Batch, Batches
+from .batches import Batches, FeatureBatch
 from .formats import Format
-from .table import BOOLEAN, DATE_TIME, DOUBLE, TEXT
 
 
 def write_layer(
@@ -53,7 +53,7 @@ def write_layer(
         del dataset
 
 
-def _add(layer: Any, batch: Batch, fields: list[QgsField], failures: Failures) -> None:
+def _add(layer: Any, batch: FeatureBatch, fields: list[QgsField], failures: Failures) -> None:
     """One feature is filled again and again, and only where a row differs from the one before."""
     from osgeo import ogr
 
@@ -100,7 +100,7 @@ def _definition(field: QgsField, form: Format) -> Any:
     return definition
 
 
-def _refuse_unfit_text(batch: Batch, fields: list[QgsField], form: Format) -> None:
+def _refuse_unfit_text(batch: FeatureBatch, fields: list[QgsField], form: Format) -> None:
     if form.longest_text == float("inf"):
         return
     for field, values in zip(fields, batch.columns):
@@ -114,7 +114,7 @@ def _refuse_unfit_text(batch: Batch, fields: list[QgsField], form: Format) -> No
                 )
 
 
-def _keep_json_as_text(batch: Batch, fields: list[QgsField]) -> None:
+def _keep_json_as_text(batch: FeatureBatch, fields: list[QgsField]) -> None:
     """Older GDALs embed text that is JSON as an object, unless a space follows it."""
     for field, values in zip(fields, batch.columns):
         for row, text in enumerate(values) if field.type() == TEXT else ():

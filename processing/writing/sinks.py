@@ -17,14 +17,14 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from ...core.errors import InputError
+from ..field_types import DATE_TIME
 from ..run import Run
-from .batches import Batch, Batches
-from .places import TablePlace
-from .table import DATE_TIME
+from .batches import Batches, FeatureBatch
+from .destinations import TableDestination
 
 
 def write_sink(
-    run: Run, name: str, table: TablePlace | None, geometry: Any, batches: Batches
+    run: Run, name: str, table: TableDestination | None, geometry: Any, batches: Batches
 ) -> str:
     """Returns the layer's id or address."""
     fields = QgsFields()
@@ -54,7 +54,7 @@ def write_sink(
     return destination
 
 
-def _features(batch: Batch, fields: QgsFields) -> list[QgsFeature]:
+def _features(batch: FeatureBatch, fields: QgsFields) -> list[QgsFeature]:
     date_time = cache(_date_time)
     columns = [
         map(date_time, values) if field.type() == DATE_TIME else values
@@ -79,7 +79,7 @@ def _date_time(text: str) -> QDateTime:
     return QDateTime.fromString(f"{text}Z", Qt.DateFormat.ISODateWithMs)
 
 
-def _drop(run: Run, table: TablePlace) -> None:
+def _drop(run: Run, table: TableDestination) -> None:
     try:
         metadata = QgsProviderRegistry.instance().providerMetadata(table.provider)
         connection = metadata.createConnection(table.uri.uri(False), {})
@@ -90,7 +90,7 @@ def _drop(run: Run, table: TablePlace) -> None:
         )
 
 
-def _failure(name: str, why: str, table: TablePlace | None) -> InputError:
+def _failure(name: str, why: str, table: TableDestination | None) -> InputError:
     """QGIS's reason may quote the address, with its password."""
     password = table.uri.password() if table else ""
     why = why.replace(password, "…") if password else why

@@ -7,16 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsField
-from qgis.PyQt.QtCore import QMetaType, QVariant
+from qgis.core import QgsCoordinateReferenceSystem, QgsField
 
-_FIELD_TYPES = QMetaType.Type if Qgis.versionInt() >= 33800 else QVariant.Type  # noqa: QGS402
-BOOLEAN, LONG, DOUBLE = _FIELD_TYPES.Bool, _FIELD_TYPES.LongLong, _FIELD_TYPES.Double
-TEXT, DATE, DATE_TIME = (
-    (_FIELD_TYPES.QString, _FIELD_TYPES.QDate, _FIELD_TYPES.QDateTime)
-    if Qgis.versionInt() >= 33800
-    else (_FIELD_TYPES.String, _FIELD_TYPES.Date, _FIELD_TYPES.DateTime)
-)
+from ...core.tables import Columns
+from ..field_types import DATE_TIME, DOUBLE, LONG, TEXT
+from ..reading.track_layer import TrackLayer
 
 
 @dataclass(frozen=True)
@@ -71,12 +66,12 @@ def texts(name: str, values: Any) -> Column:
     return Column(QgsField(name, TEXT), np.asarray(values, object))
 
 
-def date_times(name: str, time_us: np.ndarray, utc: bool) -> Column:
-    return Column(QgsField(name, DATE_TIME), time_us.view("datetime64[us]"), utc)
-
-
-def like(source: QgsField | None, name: str, values: Any) -> Column:
-    """Values of an input field, in its type but without its constraints; text if it is None."""
-    if source is None:
-        return texts(name, values)
-    return Column(QgsField(name, source.type()), np.asarray(values, object))
+def typed(layer: TrackLayer, columns: Columns) -> list[Column]:
+    """The core's columns with their fields. Values from the input keep their field's type."""
+    types = {"i": LONG, "f": DOUBLE, "M": DATE_TIME, "O": TEXT}
+    found = []
+    for name, values in columns.items():
+        source = layer.field_behind(name)
+        kind = types[values.dtype.kind] if source is None else source.type()
+        found.append(Column(QgsField(name, kind), values, layer.tracks.clock.zoned))
+    return found

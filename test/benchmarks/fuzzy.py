@@ -6,13 +6,13 @@ from pymoo.core.problem import ElementwiseProblem
 from pymoo.optimize import minimize
 from skfuzzy import control, trimf
 
-from movesig.core.fuzzy.breeding import random_genes, taught_genes
 from movesig.core.fuzzy.genes import MOST_SHIFT, Genes
-from movesig.core.fuzzy.lessons import draw_lessons
+from movesig.core.fuzzy.operators import random_genes, taught_genes
 from movesig.core.fuzzy.search import evolve, objectives, rmse
+from movesig.core.fuzzy.splits import draw_splits
 from movesig.core.fuzzy.training import FITTED_PAIRS, Marked, Search, train
 from movesig.core.similarity.comparison import compare
-from movesig.core.similarity.teacher import Guidance
+from movesig.core.similarity.weighting import Guidance
 from movesig.test.benchmarks.timing import race, row
 from movesig.test.support.journeys import shared_tracks
 
@@ -88,7 +88,7 @@ class OneAtATime(ElementwiseProblem):
 def training(comparison, measure):
     """Both start from the same population, and fit the same pairs."""
     budget, random = Search(), np.random.default_rng(0)
-    pairs = draw_lessons(comparison, Guidance(), None, 0).training
+    pairs = draw_splits(comparison, Guidance(), None, 0).training
     marked = Marked.by(measure, pairs).sample(FITTED_PAIRS, random)
     half = budget.population // 2
     genes = taught_genes(half, measure.weights, random) + random_genes(

@@ -10,12 +10,12 @@ from unittest.mock import patch
 import numpy as np
 
 from movesig.core.fuzzy import training
-from movesig.core.fuzzy.breeding import random_genes
+from movesig.core.fuzzy.operators import random_genes
 from movesig.core.fuzzy.training import Search, train
 from movesig.core.similarity.comparison import compare
 from movesig.core.similarity.learning import Examples
-from movesig.core.similarity.measure import calibrate
 from movesig.core.similarity.notation import parse_scales
+from movesig.core.similarity.scoring import calibrate
 from movesig.core.similarity.variables import Context
 from movesig.core.tracks import Categories
 from movesig.test.benchmarks.timing import row

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureRequest,
+    QgsField,
     QgsFields,
     QgsGeometry,
     QgsProcessingContext,
@@ -22,13 +23,13 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from movesig.processing.algorithms.qtclabel import QtcLabel
-from movesig.processing.reading.clock import Clock
+from movesig.processing.field_types import DATE_TIME
+from movesig.processing.parameters.outputs import LINES
 from movesig.processing.reading.gdal_errors import gdal_failures
 from movesig.processing.reading.points import Points
 from movesig.processing.reading.track_layer import read_tracks
 from movesig.processing.run import Run
-from movesig.processing.writing.outputs import LINES
-from movesig.processing.writing.table import DATE_TIME, Table, integers, reals, texts
+from movesig.processing.writing.table import Column, Table, integers, reals, texts
 from movesig.test.benchmarks.timing import race, row
 from movesig.test.support.crowds import team
 from movesig.test.support.headless import start
@@ -84,10 +85,11 @@ def time_reading(name, layer, time_field):
 
 def episodes(count):
     random, step = np.random.default_rng(0), np.arange(count)
+    times = (START_US + step * 40_000).view("datetime64[us]")
     columns = [
         *[integers(name, step // size) for name, size in (("k", 5000), ("l", 500), ("seq", 1))],
         texts("relation", random.choice(["(- +)", "(0 0)", "(+ -)"], count).tolist()),
-        *[Clock(False).column(name, START_US + step * 40_000) for name in ("t_start", "t_end")],
+        *[Column(QgsField(name, DATE_TIME), times) for name in ("t_start", "t_end")],
         *[reals(name, random.random(count)) for name in ("duration", "distance")],
     ]
     lines = shapely.linestrings(random.random((count, 2, 2)))

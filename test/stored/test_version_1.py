@@ -52,7 +52,7 @@ def test_trajectories_open_whole_and_their_model_scores_as_it_did(qgis):
     np.testing.assert_allclose([row["similarity"] for row in scored.rows()], stored, atol=1e-4)
 
 
-def test_the_docks_project_entry_opens_whole(qgis):
+def test_the_panels_project_entry_opens_whole(qgis):
     project = QgsProject()
     stored = (
         '{"format": 1, "open": true, "layer_id": "a", "model_file": "./m.json", "tab": 1, '

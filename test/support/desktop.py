@@ -3,7 +3,7 @@
 A scenario is a function of an importable module. It takes a `Desktop` (see `driver.py`) and any
 JSON arguments, and may return JSON:
 
-    run_in_desktop("movesig.test.ui.pictures:dock", "out.png", theme="Night Mapping")
+    run_in_desktop("movesig.test.ui.pictures:panel", "out.png", theme="Night Mapping")
 """
 
 import json

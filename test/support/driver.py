@@ -99,9 +99,9 @@ def _run(scenario, arguments, size, answer):
     )
     try:
         desktop.window.setGeometry(0, 0, *size)
-        for dock in desktop.window.findChildren(QDockWidget):
-            if dock.objectName() != "Layers":
-                dock.hide()
+        for panel in desktop.window.findChildren(QDockWidget):
+            if panel.objectName() != "Layers":
+                panel.hide()
         desktop.pause(0.2)
         module, function = scenario.split(":")
         value = getattr(importlib.import_module(module), function)(desktop, *arguments)

@@ -19,7 +19,7 @@ class Fixtures:
 
     @pytest.fixture
     def stage(self, desktop):
-        """An empty project and the open dock, 350 pixels wide."""
+        """An empty project and the open panel, 350 pixels wide."""
         stage = Stage(desktop)
         stage.open()
         yield stage
@@ -27,7 +27,7 @@ class Fixtures:
 
     @pytest.fixture
     def ships(self, stage):
-        """Signatures of the sample ships in five clusters, shown in the dock and on the map."""
+        """Signatures of the sample ships in five clusters, shown in the panel and on the map."""
         layer = stage.run_sample("sesicluster", "ships", CLUSTERS=5)
         stage.zoom_to(layer)
         return layer

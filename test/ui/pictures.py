@@ -39,13 +39,13 @@ def in_harbour(stage, algorithm, **parameters):
 def cluster(stage):
     layer = in_harbour(stage, "sesicluster", CLUSTERS=6)
     layer.selectByExpression("cluster = 4")
-    stage.dock.toolbar.zoom.trigger()
+    stage.panel.toolbar.zoom.trigger()
 
 
 def pair(stage):
     layer = in_harbour(stage, "sesicluster", CLUSTERS=6)
     layer.selectByIds([max(layer.getFeatures(), key=lambda each: len(each["signature"])).id()])
-    stage.dock.toolbar.zoom.trigger()
+    stage.panel.toolbar.zoom.trigger()
     stage.show(stage.views.timeline)
     stage.desktop.move(stage.views.timeline.plot.viewport())
 
@@ -63,7 +63,7 @@ def neighbours(stage):
     layer = stage.run_sample("fuzzysimilarity", "cyclones", "TRAJECTORIES", CLUSTERS=4)
     layer.selectByExpression("cluster = 2 and typical = 1")
     stage.settle()
-    stage.dock.toolbar.zoom.trigger()
+    stage.panel.toolbar.zoom.trigger()
 
 
 def episodes(stage):
@@ -82,11 +82,11 @@ def overtakes(stage):
 
 
 PICTURES = {
-    "dock": cluster,
-    "dock-timeline": pair,
+    "panel": cluster,
+    "panel-timeline": pair,
     "episodes": episodes,
     "overtakes": overtakes,
-    "dock-neighbours": neighbours,
+    "panel-neighbours": neighbours,
 }
 
 

@@ -1,4 +1,4 @@
-"""The dock inside the real desktop, for tests, pictures and the benchmark."""
+"""The panel inside the real desktop, for tests, pictures and the benchmark."""
 
 import processing
 from qgis import utils
@@ -19,22 +19,22 @@ class Stage:
         return self.desktop.window.findChild(QAction, "MovesigToggle")
 
     @property
-    def dock(self):
+    def panel(self):
         return self.desktop.window.findChild(QDockWidget, "MovesigDock")
 
     @property
     def model(self):
-        return self.dock.model
+        return self.panel.model
 
     @property
     def views(self):
-        return self.dock.explorer
+        return self.panel.explorer
 
     def open(self, width=350):
         if not self.toggle.isChecked():
             self.toggle.trigger()
         self.desktop.pause()
-        self.desktop.window.resizeDocks([self.dock], [width], Qt.Orientation.Horizontal)
+        self.desktop.window.resizeDocks([self.panel], [width], Qt.Orientation.Horizontal)
         self.settle()
 
     def reload_plugin(self):
@@ -49,7 +49,7 @@ class Stage:
         self.settle()
 
     def settle(self):
-        """Until the dock's timers have fired and no task is left."""
+        """Until the panel's timers have fired and no task is left."""
         for _ in range(2):
             self.desktop.pause(0.07)
             self.desktop.wait_until(lambda: not QgsApplication.taskManager().countActiveTasks())

@@ -13,5 +13,5 @@ def test_links_between_plots_and_map():
     assert run_in_desktop(INSIDE, "signatures", "cutting", "timeline", "similarity")
 
 
-def test_changes_around_the_dock():
+def test_changes_around_the_panel():
     assert run_in_desktop(INSIDE, "survival")

@@ -1,1 +1,1 @@
-"""What the dock draws on the map."""
+"""What the panel draws on the map."""

@@ -1,4 +1,4 @@
-"""What the dock draws on the map: labelled dots and highlighted lines."""
+"""What the panel draws on the map: labelled dots and highlighted lines."""
 
 from __future__ import annotations
 

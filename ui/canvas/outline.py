@@ -6,7 +6,7 @@ from qgis.core import QgsFeatureRequest
 from qgis.gui import QgsMapCanvas
 
 from ..links import Links
-from ..model.shown import DockModel
+from ..model.panel_model import PanelModel
 from .marks import Line, Marks
 
 _MOST_FEATURES = 100
@@ -14,7 +14,7 @@ _MOST_VERTICES = 4_000
 
 
 class Outline:
-    def __init__(self, model: DockModel, canvas: QgsMapCanvas) -> None:
+    def __init__(self, model: PanelModel, canvas: QgsMapCanvas) -> None:
         self._model, self._canvas = model, canvas
         self.marks = Marks(canvas)
         self.marks.setZValue(self.marks.zValue() - 1)

@@ -23,8 +23,8 @@ from ...processing.results.header import Kind
 from ...processing.styles.renderers import cluster_renderer, line_renderer
 from ..links import Links
 from .jobs import Job
+from .panel_model import PanelModel
 from .recut import Changes, recut
-from .shown import DockModel
 from .snapshot import Snapshot
 
 QUndoCommand: Any = getattr(QtGui, "QUndoCommand", None) or QtWidgets.QUndoCommand  # Qt 6 or 5
@@ -34,7 +34,7 @@ class Cutting(QObject):
     stored = pyqtSignal()
     failed = pyqtSignal(str)
 
-    def __init__(self, model: DockModel, project: QgsProject) -> None:
+    def __init__(self, model: PanelModel, project: QgsProject) -> None:
         super().__init__()
         self._model, self._project = model, project
         self._expression = ""

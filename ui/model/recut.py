@@ -12,8 +12,8 @@ import numpy as np
 from ...core import ragged
 from ...core.clustering.clusters import PROBES, Clustering
 from ...core.progress import Progress, portion
-from ...core.sesi.comparison import Comparison
-from ...core.sesi.portraits import portray
+from ...core.sesi.cluster_profiles import profile_clusters
+from ...core.sesi.comparison import SignatureComparison
 from ...processing.results.clusters import CLUSTER, StoredTree
 from ...processing.results.header import HEADER_FIELD
 from ...processing.results.stored import stored_text
@@ -44,7 +44,7 @@ def recut(
         comparison = signed.comparison
         typical = _typical(comparison, tree, labels, portion(progress, 0.3, 0.8))
         clustering = Clustering(labels, tree.leaf, tree.sampled, tree.joins, height, typical)
-        _, telling = portray(comparison, clustering, portion(progress, 0.8, 1))
+        _, telling = profile_clusters(comparison, clustering, portion(progress, 0.8, 1))
         pattern = cache(lambda at: signed.pattern(comparison.pair[at], comparison.cell[at]))
         new["pattern"], new["meaning"] = map(list, zip(*map(pattern, telling.tolist())))
         new["typical"] = np.isin(np.arange(len(labels)), typical).astype(int).tolist()
@@ -63,7 +63,7 @@ def recut(
 
 
 def _typical(
-    comparison: Comparison, tree: StoredTree, labels: np.ndarray, progress: Progress
+    comparison: SignatureComparison, tree: StoredTree, labels: np.ndarray, progress: Progress
 ) -> np.ndarray:
     """For each cluster, the leaf with the least mean distance to the others."""
     typical = []

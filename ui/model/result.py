@@ -14,7 +14,7 @@ from ...core.errors import InputError
 from ...core.fixes.columns import objects
 from ...core.language import tr
 from ...core.progress import Progress, portion
-from ...core.sesi.comparison import Comparison
+from ...core.sesi.comparison import SignatureComparison
 from ...core.sesi.mosaic import SINGLE, Mosaic
 from ...processing.results.clusters import TREE_FIELDS, StoredTree, read_tree
 from ...processing.results.header import HEADER_FIELD, Header, Kind, damaged
@@ -33,7 +33,7 @@ _NAME_FIELDS = *_OBJECT_FIELDS, "scene", "part", "part_a", "sig_id", "encounter"
 @dataclass(frozen=True)
 class Signed:
     method: Method
-    comparison: Comparison
+    comparison: SignatureComparison
     pair_ids: PairIds
     """Empty for plain signatures."""
 

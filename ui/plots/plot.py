@@ -162,7 +162,7 @@ class Plot(pg.GraphicsLayoutWidget):
             self.click_at(event.scenePos(), bool(event.modifiers() & keys))
 
     def sizeHint(self) -> QSize:
-        """Qt's own grows with the scene, and would widen the dock."""
+        """Qt's own grows with the scene, and would widen the panel."""
         return QSize(200, 200)
 
     def mouseMoveEvent(self, event: Any) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 from qgis.PyQt.QtCore import QPointF, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QFontMetricsF
 
+from ...core.clock import SECOND_US
 from ...core.language import tr
 from ...core.qtc import relations
-from ...core.qtc.course import Course
-from ...core.tracks import SECOND_US
+from ...core.qtc.timeline import Timeline
 from ...processing import palette
 from .plot import Plot, pg
 from .strips import NO_RUNS, Runs, Strip
@@ -54,23 +54,23 @@ class TimelinePlot(Plot):
         self._cursor.hide()
         self.box.addItem(self._cursor)
         self.describe: Callable[[int], str] = lambda time_us: ""
-        self._course: Course | None = None
+        self._course: Timeline | None = None
         self._period_us = 0, 0
         self._unit_us: float = SECOND_US
         self.box.sigXRangeChanged.connect(self._draw_curve)
 
     def show_course(
-        self, course: Course, period_us: tuple[int, int], unit_s: float | None, distance: str
+        self, timeline: Timeline, period_us: tuple[int, int], unit_s: float | None, distance: str
     ) -> None:
         """`period_us` is lit if it is only a part. Times are dates unless they have a `unit_s`."""
-        self._course, self._period_us = course, period_us
+        self._course, self._period_us = timeline, period_us
         self._unit_us = (unit_s or 1) * SECOND_US
         dates = unit_s is None
         if dates != isinstance(self.chart.getAxis("bottom"), _DateAxis):
             axis = _DateAxis(utcOffset=0) if dates else pg.AxisItem("bottom")
             self.chart.setAxisItems({"bottom": axis})
         self.chart.setLabel("left", distance)
-        low, high = course.start_us[0] / self._unit_us, course.end_us[-1] / self._unit_us
+        low, high = timeline.start_us[0] / self._unit_us, timeline.end_us[-1] / self._unit_us
         self.box.setLimits(xMin=low, xMax=high, minXRange=min(1e4 / self._unit_us, high - low))
         self.show_all()
         start, end = np.divide(period_us, self._unit_us)
@@ -79,30 +79,30 @@ class TimelinePlot(Plot):
         self.redraw()
 
     def show_all(self) -> None:
-        if course := self._course:
-            x = course.start_us[0] / self._unit_us, course.end_us[-1] / self._unit_us
-            farthest = float(np.nan_to_num(course.distance_m).max(initial=0)) or 1
+        if timeline := self._course:
+            x = timeline.start_us[0] / self._unit_us, timeline.end_us[-1] / self._unit_us
+            farthest = float(np.nan_to_num(timeline.distance_m).max(initial=0)) or 1
             self.box.setRange(xRange=x, yRange=(0, 1.08 * farthest), padding=0)
 
     def redraw(self) -> None:
         super().redraw()
-        ink, course = self.ink, self._course
+        ink, timeline = self.ink, self._course
         self.strip.setFixedHeight(2 * QFontMetricsF(ink.font).height())
         self._curve.setPen(ink.pen(ink.shade(0.85), width=1.5))
         self._cursor.setPen(ink.pen(ink.accent))
-        if course is None:
+        if timeline is None:
             return
         self._draw_curve()
-        labels = relations.labels(course.calculus)[course.relation]
+        labels = relations.labels(timeline.calculus)[timeline.relation]
         episodes = Runs(
-            course.start_us / self._unit_us,
-            course.end_us / self._unit_us,
+            timeline.start_us / self._unit_us,
+            timeline.end_us / self._unit_us,
             lambda run: QColor(palette.relation_colour(labels[run])),
             lambda run: labels[run],
         )
         self.strip.show_runs(episodes, ink)
         start, end = np.divide(self._period_us, self._unit_us)[:, None]
-        part = (end - start) * self._unit_us < 0.99 * (course.end_us[-1] - course.start_us[0])
+        part = (end - start) * self._unit_us < 0.99 * (timeline.end_us[-1] - timeline.start_us[0])
         self._glow.show_runs(Runs(start, end, lambda run: ink.glow) if part else NO_RUNS, ink)
 
     def _draw_curve(self) -> None:

@@ -1,1 +1,1 @@
-"""The parts of the dock. Each observes the model and puts controls around a plot."""
+"""The parts of the panel. Each observes the model and puts controls around a plot."""

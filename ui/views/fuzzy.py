@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.fuzzy.explaining import Stage, stages
 from ...core.language import tr
-from ..model.shown import DockModel
+from ..model.panel_model import PanelModel
 from ..plots.fuzzy import FrontPlot, StagePlot
 from ..widgets import Choices, Readout, column
 from .view import View
@@ -13,7 +13,7 @@ FRONT = -1
 
 
 class FuzzyView(View):
-    def __init__(self, model: DockModel) -> None:
+    def __init__(self, model: PanelModel) -> None:
         super().__init__(model, tr("Model"))
         self.part = Choices(tr("Which part of the model to show"))
         self.stage, self.front, self.readout = StagePlot(), FrontPlot(), Readout(3)

@@ -26,8 +26,8 @@ from ...processing.results.trajectories import (
     read_variables,
 )
 from ..canvas.marks import VEIL, Dot, Line, Marks
+from ..model.panel_model import PanelModel
 from ..model.result import Result, missing_field
-from ..model.shown import DockModel
 from ..model.snapshot import Snapshot
 from ..plots.bars import Bar, BarsPlot
 from ..plots.plot import SELECTED
@@ -40,7 +40,7 @@ _OWN_COLOUR, _NEIGHBOUR_COLOUR, _COMPARED_COLOUR = SELECTED, "#3A4254", palette.
 
 
 class NeighboursView(View):
-    def __init__(self, model: DockModel, marks: Marks) -> None:
+    def __init__(self, model: PanelModel, marks: Marks) -> None:
         super().__init__(model, tr("Neighbours"))
         self._marks = marks
         self.neighbours: list[Neighbour] = []

@@ -10,12 +10,12 @@ import numpy as np
 from qgis.PyQt.QtGui import QColor, QIcon, QPixmap
 
 from ...core.language import tr
-from ...core.sesi.portraits import mean_signature, mirrored
+from ...core.sesi.cluster_profiles import mean_signature, mirrored
 from ...core.sesi.rule import Measure
 from ...processing import palette
 from ..model.jobs import Job
+from ..model.panel_model import PanelModel
 from ..model.result import Signed
-from ..model.shown import DockModel
 from ..plots.grid import Grid
 from ..plots.raster import Panel
 from ..plots.scale import Scale, number
@@ -36,7 +36,7 @@ class Mean(NamedTuple):
 
 
 class SignatureView(View):
-    def __init__(self, model: DockModel) -> None:
+    def __init__(self, model: PanelModel) -> None:
         super().__init__(model, tr("Signature"))
         self.chosen_length = 0
         """0 until the user chooses."""

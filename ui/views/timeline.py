@@ -8,22 +8,22 @@ import numpy as np
 from qgis.core import QgsGeometry
 
 from ...core import ragged
+from ...core.clock import SECOND_US
 from ...core.language import tr
 from ...core.qtc import relations
-from ...core.qtc.course import Course
 from ...core.qtc.relations import Calculus
+from ...core.qtc.timeline import Timeline
 from ...core.space import Space
-from ...core.tracks import SECOND_US
 from ...processing import palette
 from ...processing.reading.points import Points
 from ...processing.reading.projection import Projection
 from ...processing.results.header import Kind
 from ..canvas.marks import VEIL, Dot, Line, Marks
-from ..model.courses import Movement, Pair, stored_course
 from ..model.jobs import Job
+from ..model.panel_model import PanelModel
 from ..model.result import Result, missing_field
-from ..model.shown import DockModel
 from ..model.snapshot import Snapshot
+from ..model.timelines import Movement, Pair, stored_timeline
 from ..plots.bars import Bar, BarsPlot
 from ..plots.scale import number
 from ..plots.timeline import TimelinePlot
@@ -35,12 +35,12 @@ _QUICK_FIXES = 50_000
 
 
 class TimelineView(View):
-    def __init__(self, model: DockModel, marks: Marks) -> None:
+    def __init__(self, model: PanelModel, marks: Marks) -> None:
         super().__init__(model, tr("Timeline"))
         self._marks = marks
         self._movement: Movement | None = None
         self._pair: Pair | None = None
-        self.course: Course | None = None
+        self.timeline: Timeline | None = None
         self._paths: list[QgsGeometry] = []
         self._unit = ""
         self.reading = Job(tr("Reading points"), self._take, self._fail)
@@ -70,7 +70,7 @@ class TimelineView(View):
         model, result = self.model, self.model.result
         self.labelling.cancel()
         self._marks.clear()
-        self._pair = self.course = None
+        self._pair = self.timeline = None
         self._offer_choices(result)
         if result is None:
             return
@@ -78,7 +78,7 @@ class TimelineView(View):
         pair = self._pair = self._pair_of(result, at)
         if movement := self._movement:
             quick = movement.fixes(pair) <= _QUICK_FIXES
-            self.labelling.start(lambda progress: movement.course(pair, progress), quick)
+            self.labelling.start(lambda progress: movement.timeline(pair, progress), quick)
         elif source is not None:
             self.explain(tr("Reading {layer}…", layer=source.name()))
             if not self.reading.running:
@@ -86,7 +86,7 @@ class TimelineView(View):
                 self.reading.start(lambda progress: Movement.read(points, header, progress))
         elif result.header.kind is Kind.EPISODES:
             stored = result, at, Snapshot(model.layer), model.clock()
-            self.labelling.start(lambda progress: stored_course(*stored, progress))
+            self.labelling.start(lambda progress: stored_timeline(*stored, progress))
         else:
             name = result.header.source.get("layer_name")
             why = tr("The timeline needs the points that this result was made from.")
@@ -131,7 +131,7 @@ class TimelineView(View):
         self.refresh()
 
     def _fail(self, why: str) -> None:
-        self.course = None
+        self.timeline = None
         self.explain(why)
 
     def _forget_points(self) -> None:
@@ -144,50 +144,50 @@ class TimelineView(View):
     def _choose_source(self) -> None:
         self.model.source.choose(self.sources.currentData())
 
-    def _draw(self, course: Course) -> None:
+    def _draw(self, timeline: Timeline) -> None:
         if (pair := self._pair) is None or self.model.layer is None:
             return
-        self.course, clock = course, self.model.clock()
-        self._paths = self._movement.paths(pair, course) if self._movement else []
+        self.timeline, clock = timeline, self.model.clock()
+        self._paths = self._movement.paths(pair, timeline) if self._movement else []
         crs = self._movement.layer.crs if self._movement else self.model.layer.crs()
         self._unit = "m" if Projection(crs).space is Space.EARTH else ""
         title = tr("Distance (m)") if self._unit else tr("Distance")
         self.explain("")
         self.plot.show_course(
-            course, pair.period_us, clock.unit_s if clock.numeric else None, title
+            timeline, pair.period_us, clock.unit_s if clock.numeric else None, title
         )
-        self.shares.show_bars(_shares(course))
+        self.shares.show_bars(_shares(timeline))
         hint = tr("Move along the strip to see both on the map.")
         if self._movement is None:
             hint = tr("Add the source points to see both on the map.")
-        self.readout.set_lines(1 + course.calculus.width // 2)
+        self.readout.set_lines(1 + timeline.calculus.width // 2)
         self.readout.rest(f"k = {pair.k}, l = {pair.l}\n{hint}")
 
     def _describe(self, time_us: int) -> str:
-        if (course := self.course) is None:
+        if (timeline := self.timeline) is None:
             return ""
-        span_us = int(course.end_us[-1] - course.start_us[0])
+        span_us = int(timeline.end_us[-1] - timeline.start_us[0])
         step = min(10 ** len(str(span_us // 3_000)), SECOND_US)  # about a pixel, or finer
         when = self.model.time_text(round(time_us / step) * step)
-        if (episode := course.episode_at(time_us)) is None:
+        if (episode := timeline.episode_at(time_us)) is None:
             return tr("{when}\nNo encounter", when=when)
-        relation = course.relation[episode]
-        distance = float(np.interp(time_us, course.time_us, course.distance_m))
+        relation = timeline.relation[episode]
+        distance = float(np.interp(time_us, timeline.time_us, timeline.distance_m))
         return tr(
             "{when} · {distance} apart\n{relation} {meaning}, for {seconds} s",
             when=when,
             distance=f"{number(distance)} {self._unit}".strip(),
-            relation=relations.labels(course.calculus)[relation],
-            meaning=relations.meanings(course.calculus)[relation],
-            seconds=number((course.end_us[episode] - course.start_us[episode]) / SECOND_US),
+            relation=relations.labels(timeline.calculus)[relation],
+            meaning=relations.meanings(timeline.calculus)[relation],
+            seconds=number((timeline.end_us[episode] - timeline.start_us[episode]) / SECOND_US),
         )
 
     def _mark(self, time_us: int | None) -> None:
-        course, movement, pair = self.course, self._movement, self._pair
+        timeline, movement, pair = self.timeline, self._movement, self._pair
         if (
             time_us is None
-            or not (course and movement and pair)
-            or course.episode_at(time_us) is None
+            or not (timeline and movement and pair)
+            or timeline.episode_at(time_us) is None
         ):
             self._marks.clear()
             return
@@ -209,12 +209,12 @@ def _offered(result: Result, selection: np.ndarray) -> list[int]:
     return rows[:_MOST_CHOICES].tolist()
 
 
-def _shares(course: Course) -> list[Bar]:
+def _shares(timeline: Timeline) -> list[Bar]:
     """The strip's legend, longest first. Like its colours, it goes by the first two symbols."""
-    basic = course.relation // (course.calculus.size // Calculus.B.size)
-    seconds = np.bincount(basic, course.end_us - course.start_us) / SECOND_US
+    basic = timeline.relation // (timeline.calculus.size // Calculus.B.size)
+    seconds = np.bincount(basic, timeline.end_us - timeline.start_us) / SECOND_US
     labels, meanings = relations.labels(Calculus.B), relations.meanings(Calculus.B)
-    sides = " ?" * (course.calculus.width - Calculus.B.width)
+    sides = " ?" * (timeline.calculus.width - Calculus.B.width)
     bars = []
     for at in np.argsort(-seconds, kind="stable")[: np.count_nonzero(seconds)].tolist():
         label, share = f"{labels[at][:-1]}{sides}) {meanings[at]}", seconds[at] / seconds.sum()

@@ -9,14 +9,14 @@ from ...core.clustering.cuts import OUTLIER_SHARE
 from ...core.language import tr
 from ...processing.results.clusters import StoredTree
 from ..model.cutting import Cutting
-from ..model.shown import DockModel
+from ..model.panel_model import PanelModel
 from ..plots.dendrogram import DendrogramPlot
 from ..widgets import Readout, column, row, tool_button
 from .view import View
 
 
 class TreeView(View):
-    def __init__(self, model: DockModel, cutting: Cutting) -> None:
+    def __init__(self, model: PanelModel, cutting: Cutting) -> None:
         super().__init__(model, tr("Dendrogram"))
         self._tree: StoredTree | None = None
         self.plot, self.readout = DendrogramPlot(), Readout(2)

@@ -7,14 +7,14 @@ from typing import Any
 from qgis.PyQt.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.errors import InputError
-from ..model.shown import DockModel
+from ..model.panel_model import PanelModel
 from ..widgets import Text, column
 
 
 class View(QWidget):
     """Shows its content, or else a sentence that says what it lacks. Hidden, it does no work."""
 
-    def __init__(self, model: DockModel, title: str) -> None:
+    def __init__(self, model: PanelModel, title: str) -> None:
         super().__init__()
         self.model, self.title = model, title
         self.notice = Text(centred=True)

@@ -7,17 +7,17 @@ import pytest
 
 from movesig.core.errors import InputError
 from movesig.core.fuzzy import search
-from movesig.core.fuzzy.breeding import offspring, random_genes, taught_genes
 from movesig.core.fuzzy.explaining import fired_rules, partitions, stages
 from movesig.core.fuzzy.genes import Population
-from movesig.core.fuzzy.lessons import Ratings
 from movesig.core.fuzzy.model import Candidate
 from movesig.core.fuzzy.modelfile import dump_model, parse_model
+from movesig.core.fuzzy.operators import offspring, random_genes, taught_genes
+from movesig.core.fuzzy.splits import Ratings
 from movesig.core.fuzzy.training import Search, train
 from movesig.core.similarity.comparison import compare
-from movesig.core.similarity.measure import similarity_matrix
-from movesig.core.similarity.teacher import Guidance
+from movesig.core.similarity.scoring import similarity_matrix
 from movesig.core.similarity.variables import Context, Dimensions
+from movesig.core.similarity.weighting import Guidance
 from movesig.test.naive import fuzzy as naive
 from movesig.test.support.journeys import damaged_copies, journeys, tracks_of
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from movesig.core.errors import InputError, LimitError
-from movesig.core.qtc import candidates, labelling, pairing
+from movesig.core.pairs import candidates
+from movesig.core.qtc import labelling, pairing
 from movesig.core.qtc.pairing import pair_up
 from movesig.core.qtc.relations import Calculus, labels, mirrors, transitions
 from movesig.core.qtc.rule import PairRule

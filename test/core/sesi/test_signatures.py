@@ -6,9 +6,9 @@ from movesig.core.errors import InputError, LimitError
 from movesig.core.qtc.pairing import pair_up
 from movesig.core.qtc.relations import Calculus
 from movesig.core.qtc.rule import PairRule
+from movesig.core.sesi.cluster_profiles import profile_clusters
 from movesig.core.sesi.comparison import compare
 from movesig.core.sesi.hyper import group
-from movesig.core.sesi.portraits import portray
 from movesig.core.sesi.rule import Measure, Metric, Roles, SignatureRule
 from movesig.core.sesi.signatures import sign
 from movesig.test.naive import qtc as naive_qtc
@@ -100,7 +100,7 @@ def test_portraits_align_mirrored_members_and_name_what_sets_them_apart():
     tracks = as_tracks(walks, scenes=np.repeat(range(5), 22))
     found = sign(pair_up(tracks, PairRule(still_speed_m_s=0)))
     comparison = compare(found.cells, found.values)
-    (overtakes, meetings), telling = portray(comparison, cluster(5, comparison.distances))
+    (overtakes, meetings), telling = profile_clusters(comparison, cluster(5, comparison.distances))
 
     def written(columns):
         return [found.cells.symbols(cell) for cell in comparison.cell[columns]]

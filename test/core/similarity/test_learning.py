@@ -5,9 +5,9 @@ from scipy import optimize
 from movesig.core.errors import InputError
 from movesig.core.similarity.comparison import compare
 from movesig.core.similarity.learning import Examples, learn_weights
-from movesig.core.similarity.measure import calibrate
-from movesig.core.similarity.teacher import Guidance, weighted_cdtw
+from movesig.core.similarity.scoring import calibrate
 from movesig.core.similarity.variables import Context
+from movesig.core.similarity.weighting import Guidance, weighted_cdtw
 from movesig.test.support.journeys import journeys, shared_tracks, tracks_of
 
 

@@ -10,8 +10,8 @@ from movesig.core.fixes import build_tracks
 from movesig.core.similarity import comparison as comparing
 from movesig.core.similarity import neighbours
 from movesig.core.similarity.comparison import compare, sample_pairs
-from movesig.core.similarity.measure import calibrate, similarity_matrix
 from movesig.core.similarity.neighbours import every_pair, find_neighbours
+from movesig.core.similarity.scoring import calibrate, similarity_matrix
 from movesig.core.similarity.variables import Context
 from movesig.test.support.journeys import journeys, tracks_of
 

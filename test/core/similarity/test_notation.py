@@ -4,14 +4,14 @@ import pytest
 
 from movesig.core.errors import InputError
 from movesig.core.similarity.notation import parse_scales, parse_weights
-from movesig.core.similarity.variables import Kind, Scale
+from movesig.core.similarity.variables import Scale, ScaleType
 
 
 def test_scales():
     assert parse_scales(" grade: easy<so so < hard ;type:Nominal\nsac:scale: angle;") == {
-        "grade": Scale(Kind.ORDINAL, ("easy", "so so", "hard")),
-        "type": Scale(Kind.NOMINAL),
-        "sac:scale": Scale(Kind.ANGLE),
+        "grade": Scale(ScaleType.ORDINAL, ("easy", "so so", "hard")),
+        "type": Scale(ScaleType.NOMINAL),
+        "sac:scale": Scale(ScaleType.ANGLE),
     }
 
 

@@ -7,10 +7,10 @@ from movesig.core.errors import InputError, LimitError
 from movesig.core.fixes import build_tracks
 from movesig.core.similarity import comparison as comparing
 from movesig.core.similarity.comparison import compare
-from movesig.core.similarity.measure import calibrate, similarity_matrix
 from movesig.core.similarity.notation import parse_scales
-from movesig.core.similarity.teacher import Guidance, weighted_cdtw
+from movesig.core.similarity.scoring import calibrate, similarity_matrix
 from movesig.core.similarity.variables import Context, Dimensions, Sampling
+from movesig.core.similarity.weighting import Guidance, weighted_cdtw
 from movesig.test.support.journeys import journeys, tracks_of
 
 

@@ -70,7 +70,7 @@ def test_some_labels_predict_the_rest(tmp_path):
     assert "by position alone" in found.log
 
 
-def test_the_trajectories_layer_is_enough_for_the_dock(tmp_path, walkers):
+def test_the_trajectories_layer_is_enough_for_the_panel(tmp_path, walkers):
     path = tmp_path / "lines.gpkg"
     found = run("fuzzysimilarity", **walkers, **CONTEXT, GENERATIONS=5, TRAJECTORIES=str(path))
     layer = QgsVectorLayer(str(path))

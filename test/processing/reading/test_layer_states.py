@@ -17,9 +17,9 @@ from qgis.PyQt.QtCore import QDateTime, Qt
 
 from movesig.core.errors import InputError
 from movesig.core.fixes import build_tracks
+from movesig.processing.field_types import DOUBLE
 from movesig.processing.reading.points import Points
 from movesig.processing.reading.track_layer import read_tracks
-from movesig.processing.writing.table import DOUBLE
 from movesig.test.support import headless
 from movesig.test.support.layer_files import assert_same_tracks, layer_of, read, write_csv
 

@@ -73,7 +73,7 @@ def test_every_source_gives_the_same_tracks(kind, times, part, tmp_path):
 
     assert_same_tracks(found.tracks, expected)
     assert found.focus.tolist() == [False, True]
-    assert found.clock.zoned == (times is OFFSETS)
+    assert found.tracks.clock.zoned == (times is OFFSETS)
     tally = found.tally
     assert (tally.no_id, tally.no_time, tally.single_fix) == (1, 1, 1)
     assert tally.no_position == layer.featureCount() - 8

@@ -9,19 +9,22 @@ import shapely
 from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
+    QgsField,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProject,
 )
 
+from movesig.core.clock import Clock
 from movesig.core.errors import InputError
 from movesig.processing.algorithms.qtclabel import QtcLabel
+from movesig.processing.field_types import DATE_TIME
+from movesig.processing.parameters import outputs
 from movesig.processing.parameters.tracks import TRACKS
-from movesig.processing.reading.clock import Clock
+from movesig.processing.reading.clock import stored_time_us
 from movesig.processing.reading.gdal_errors import gdal_failures
-from movesig.processing.writing import outputs
-from movesig.processing.writing.table import Table, integers, reals, texts
+from movesig.processing.writing.table import Column, Table, integers, reals, texts
 from movesig.test.support import headless
 from movesig.test.support.layer_files import layer_of, machine_zone
 
@@ -41,7 +44,7 @@ def table(count=4, zoned=False, ids=IDS, crs="EPSG:32633"):
     rows = np.arange(count) % 4
     columns = [
         texts("id", np.resize(np.array(ids, object), count)),
-        Clock(False, 1, zoned).column("t_start", TIMES_US[rows]),
+        Column(QgsField("t_start", DATE_TIME), Clock(False).values(TIMES_US[rows]), zoned),
         integers("a_long_field_name", 2**40 + np.arange(count)),
         reals("distance", np.array([0.1, np.nan, 1e-9, 0.1])[rows]),
     ]
@@ -106,7 +109,7 @@ def test_values_come_back_unchanged(suffix, zoned, tmp_path):
     outcome = write(lines_of(table(zoned=zoned)), OUTPUT=destination)
     rows = outcome.rows()
     assert [row["id"].rstrip() for row in rows] == IDS
-    assert [Clock(False).time_us(row["t_start"]) for row in rows] == TIMES_US.tolist()
+    assert [stored_time_us(Clock(False), row["t_start"]) for row in rows] == TIMES_US.tolist()
     assert int(rows[3]["a_long_field_name"]) == 2**40 + 3
     assert [float(row["distance"] or 0) for row in rows] == [0.1, 0, 1e-9, 0.1]
     if suffix not in ("csv", "xlsx", "ods"):
@@ -137,9 +140,9 @@ def test_a_geopackage_gets_its_spatial_index(destination, tmp_path):
 
 
 def test_frames_come_back_whole():
-    frames = Clock(True, 1 / 30).column("t", np.round(np.array([7, 7.5]) / 30 * 1e6))
-    assert frames.values[0] == 7
-    assert frames.values[1] == pytest.approx(7.5)
+    frames = Clock(True, 1 / 30).values(np.round(np.array([7, 7.5]) / 30 * 1e6))
+    assert frames[0] == 7
+    assert frames[1] == pytest.approx(7.5)
 
 
 @pytest.mark.parametrize("existing", [False, True])

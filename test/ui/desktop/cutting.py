@@ -117,10 +117,10 @@ def test_leaving_a_layer_gives_it_its_colours_back(stage, ships):
     drawn = colours(ships)
     stage.model.try_cut(0.3)
     assert colours(ships) != drawn
-    stage.dock.setFloating(True)
-    stage.dock.setFloating(False)
+    stage.panel.setFloating(True)
+    stage.panel.setFloating(False)
     stage.settle()
     assert stage.model.trial_cut == 0.3 and colours(ships) != drawn
-    stage.dock.close()
+    stage.panel.close()
     stage.settle()
     assert colours(ships) == drawn

@@ -20,8 +20,8 @@ def install_and_run(desktop, zip_path):
     if window.findChild(QDockWidget, "MovesigDock") is None:
         question = bar.currentItem().text()
         desktop.click(bar.currentItem().findChild(QPushButton))
-    dock = desktop.wait_until(lambda: window.findChild(QDockWidget, "MovesigDock"), 240)
-    for button in dock.welcome.samples, dock.welcome.questions["sesicluster"]:
+    panel = desktop.wait_until(lambda: window.findChild(QDockWidget, "MovesigDock"), 240)
+    for button in panel.welcome.samples, panel.welcome.questions["sesicluster"]:
         desktop.pause(0.5)
         desktop.click(button)
     (dialog,) = desktop.wait_until(
@@ -30,5 +30,5 @@ def install_and_run(desktop, zip_path):
     dialog.move(0, 0)
     desktop.pause(0.5)
     desktop.click(dialog.runButton())
-    desktop.wait_until(lambda: dock.model.result and dock.explorer.tree.plot.isVisible())
-    return question, len(dock.model.labels), time.monotonic() - start
+    desktop.wait_until(lambda: panel.model.result and panel.explorer.tree.plot.isVisible())
+    return question, len(panel.model.labels), time.monotonic() - start

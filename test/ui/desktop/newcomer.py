@@ -14,7 +14,7 @@ def open_dialogs():
 
 
 def test_starting_qgis_loads_no_plotting_package(desktop):
-    assert Stage(desktop).dock is None
+    assert Stage(desktop).panel is None
     assert {"pyqtgraph", "scipy", "skfuzzy"}.isdisjoint(sys.modules)
 
 
@@ -23,11 +23,11 @@ def test_four_clicks_give_a_dendrogram(desktop):
 
     options, stage = dict(pyqtgraph.CONFIG_OPTIONS), Stage(desktop)
     desktop.click(desktop.iface.pluginToolBar().widgetForAction(stage.toggle))
-    desktop.wait_until(lambda: stage.dock and stage.dock.welcome.isVisible())
+    desktop.wait_until(lambda: stage.panel and stage.panel.welcome.isVisible())
     stage.settle()
-    desktop.click(stage.dock.welcome.samples)
+    desktop.click(stage.panel.welcome.samples)
     stage.settle()
-    desktop.click(stage.dock.welcome.questions["sesicluster"])
+    desktop.click(stage.panel.welcome.questions["sesicluster"])
     (dialog,) = desktop.wait_until(open_dialogs)
     dialog.move(0, 0)
     stage.settle()
@@ -46,7 +46,7 @@ def test_plots_are_dark_and_clicks_land_at_high_dpi(desktop):
     stage = Stage(desktop)
     stage.open(350)
     plot, tree = stage.views.tree.plot, stage.model.result.tree
-    assert plot.devicePixelRatioF() == 2 and stage.dock.width() == 350
+    assert plot.devicePixelRatioF() == 2 and stage.panel.width() == 350
     assert plot.viewport().grab().toImage().pixelColor(2, 2).lightness() < 80
 
     middle = (stage.model.labels[tree.owner] == 1).nonzero()[0].mean()
@@ -60,7 +60,7 @@ def test_the_menus_open_dialogs(desktop):
     menus = [action.menu() for action in desktop.iface.vectorMenu().actions()]
     (menu,) = [each for each in menus if each and stage.toggle in each.actions()]
     menu.actions()[-1].trigger()
-    stage.dock.toolbar.asked.emit("findpattern")
+    stage.panel.toolbar.asked.emit("findpattern")
     dialogs = {dialog.algorithm().name(): dialog for dialog in open_dialogs()}
     assert dialogs.keys() == {"installpackages", "findpattern"}
     assert dialogs["findpattern"].mainWidget().wrappers["ID_FIELD"].parameterValue() == "VesselName"

@@ -56,7 +56,7 @@ def test_clicking_the_tree_selects_on_the_map(stage, desktop):
 def test_selecting_on_the_map_lights_leaves_and_shows_their_mean(stage, desktop):
     layer = stage.run_sample("sesicluster", "ships", MAX_DISTANCE=200)
     stage.zoom_to(layer)
-    toolbar, middle = stage.dock.toolbar, QPointF(stage.canvas.viewport().rect().center())
+    toolbar, middle = stage.panel.toolbar, QPointF(stage.canvas.viewport().rect().center())
     desktop.click(toolbar.widgetForAction(toolbar.pick))
     desktop.drag(stage.canvas.viewport(), QPointF(5, 5), middle + QPointF(middle.x() - 5, 0))
     stage.settle()
@@ -64,7 +64,7 @@ def test_selecting_on_the_map_lights_leaves_and_shows_their_mean(stage, desktop)
     count = layer.selectedFeatureCount()
     assert 2 < count < layer.featureCount() < 100
     assert lit_leaves(stage.views.tree.plot) == selected(layer, "leaf")
-    assert len(stage.dock.outline.marks.lines) == count
+    assert len(stage.panel.outline.marks.lines) == count
     (panel,) = stage.views.signature.panels
     assert panel.title.startswith(f"Mean of {count} selected")
     total = sum(sum(json.loads(text).values()) for text in selected(layer, "signature"))
@@ -90,7 +90,7 @@ def test_hovering_names_a_cell_and_clicking_selects_who_has_it(stage, desktop):
     for _ in range(3):
         desktop.click(viewport, button=4)
     assert raster.viewRect().width() < 20
-    stage.dock.toolbar.show_all.trigger()
+    stage.panel.toolbar.show_all.trigger()
     assert raster.viewRect().width() == 27
 
 
@@ -157,7 +157,7 @@ def test_plots_export_as_png_and_svg(stage, desktop, ships, tmp_path):
             dialog.focusWidget().setText(str(path))
             dialog.accept()
 
-        menu = stage.dock.toolbar.exports
+        menu = stage.panel.toolbar.exports
         menu.aboutToShow.emit()
         QTimer.singleShot(200, answer)
         menu.actions()[number].trigger()

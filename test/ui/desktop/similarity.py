@@ -21,20 +21,20 @@ def test_neighbours_are_ranked_explained_and_marked(stage, desktop):
     listed = [row for row in rows(table) if row["id_a"] == own]
     ranking = [f"{row['rank']}. {row['id_b']}" for row in listed]
     assert [bar.label for bar in view.ranking.bars] == ranking
-    assert len(stage.dock.marks.lines) == 1 + len(listed)
+    assert len(stage.panel.marks.lines) == 1 + len(listed)
 
     desktop.click(view.ranking.viewport(), view.ranking.row_box(2).center())
     sims = [listed[2][f"sim_{bar.label}"] for bar in view.reasons.bars]
     assert np.allclose([bar.share for bar in view.reasons.bars], sims, atol=1e-4)
     third = next(layer.getFeatures(f"id = '{listed[2]['id_b']}'"))
-    assert stage.dock.marks.lines[-1].shape.equals(third.geometry())
+    assert stage.panel.marks.lines[-1].shape.equals(third.geometry())
     assert view.rules.isVisible() and "then similarity is" in view.rules.text()
 
     stage.iface.setActiveLayer(table)
     table.selectByExpression(f"id_a = '{own}' and rank = 1")
     stage.settle()
     assert [bar.label for bar in view.ranking.bars] == ranking
-    assert not stage.dock.marks.isVisible()
+    assert not stage.panel.marks.isVisible()
 
 
 def test_a_model_file_opens_and_field_names_stay_text(stage, desktop, tmp_path):
@@ -65,4 +65,4 @@ def test_a_model_file_opens_and_field_names_stay_text(stage, desktop, tmp_path):
 
     path.write_text("{}")
     stage.model.show_model_file(path)
-    assert stage.dock.notice.isVisible() and "not a Movement Sig" in stage.dock.notice.text()
+    assert stage.panel.notice.isVisible() and "not a Movement Sig" in stage.panel.notice.text()

@@ -1,4 +1,4 @@
-"""Layers, projects and the plugin change around the dock."""
+"""Layers, projects and the plugin change around the panel."""
 
 import os
 
@@ -17,21 +17,21 @@ def test_it_follows_the_active_result(stage, ships):
     assert stage.model.layer is matches
     stage.iface.setActiveLayer(ships)
     stage.settle()
-    assert stage.model.layer is ships and stage.dock.results.currentData() == ships.id()
+    assert stage.model.layer is ships and stage.panel.results.currentData() == ships.id()
 
     stage.project.removeMapLayer(ships)
     stage.settle()
     assert stage.model.layer is matches
     stage.project.removeMapLayer(matches)
     stage.settle()
-    assert stage.dock.welcome.isVisible()
+    assert stage.panel.welcome.isVisible()
 
 
 def test_a_layer_removed_while_it_is_read_is_dropped(stage, ships):
     stage.model.show_layer(ships)
     stage.project.removeMapLayer(ships)
     stage.settle()
-    assert stage.model.result is None and stage.dock.welcome.isVisible()
+    assert stage.model.result is None and stage.panel.welcome.isVisible()
 
 
 def test_joins_lost_to_a_filter_or_deletion_are_unknown(stage, ships):
@@ -44,7 +44,7 @@ def test_joins_lost_to_a_filter_or_deletion_are_unknown(stage, ships):
 
     ships.setSubsetString("false")
     stage.settle()
-    assert stage.dock.notice.isVisible() and "filter" in stage.dock.notice.text()
+    assert stage.panel.notice.isVisible() and "filter" in stage.panel.notice.text()
 
     ships.setSubsetString("")
     ships.startEditing()
@@ -73,7 +73,7 @@ def test_any_field_can_go(stage, desktop, algorithm):
     for name in layer.fields().names():
         layer.deleteAttribute(layer.fields().lookupField(name))
         desktop.wait_until(lambda: stage.model.settled)
-        notices = [stage.dock.notice.text(), stage.views.tree.notice.text()]
+        notices = [stage.panel.notice.text(), stage.views.tree.notice.text()]
         for at in range(tabs.count()):
             tabs.setCurrentIndex(at)
             desktop.wait_until(lambda: not stage.views.timeline.labelling.running)
@@ -109,10 +109,10 @@ def test_a_result_from_the_command_line_comes_back_with_its_project(stage, tmp_p
     layer = stage.project.addMapLayer(QgsVectorLayer(path, "from elsewhere"))
     stage.settle()
     assert len(stage.model.result) == len(rows(path))
-    stage.dock.toolbar.restyle.trigger()
+    stage.panel.toolbar.restyle.trigger()
     layer.selectByIds([1])
     stage.show(stage.views.timeline)
-    assert stage.views.timeline.course is not None
+    assert stage.views.timeline.timeline is not None
     stage.project.addMapLayer(QgsVectorLayer(path, "another"))
     stage.settle()
     stage.iface.setActiveLayer(layer)
@@ -122,9 +122,9 @@ def test_a_result_from_the_command_line_comes_back_with_its_project(stage, tmp_p
     assert "CASE WHEN" not in (tmp_path / "project.qgs").read_text()
 
     stage.clear()
-    assert stage.dock.welcome.isVisible()
+    assert stage.panel.welcome.isVisible()
     stage.reload_plugin()
-    assert stage.dock is None
+    assert stage.panel is None
     stage.iface.addProject(str(tmp_path / "project.qgs"))
     stage.settle()
     assert stage.model.layer.name() == "from elsewhere" and stage.model.trial_cut == 0.5

@@ -10,7 +10,7 @@ from movesig.test.ui.stage import under
 
 
 def shown(view):
-    return labels(view.course.calculus)[view.course.relation].tolist()
+    return labels(view.timeline.calculus)[view.timeline.relation].tolist()
 
 
 def select(stage, layer, expression):
@@ -26,14 +26,14 @@ def test_moving_along_the_strip_marks_both_objects(stage, desktop):
     assert shown(view) == ["(- -)", "(0 0)", "(+ +)"]
 
     desktop.move(view.plot.viewport(), under(view.plot.box, view.plot.strip, 2))
-    k, l = (dot.place for dot in stage.dock.marks.dots)
+    k, l = (dot.place for dot in stage.panel.marks.dots)
     assert abs(k.x() - 40) < 1 and abs(l.x() - 110) < 1 and (k.y(), l.y()) == (0, 3.5)
     assert "(- -) both approach" in view.readout.text() and " m apart" not in view.readout.text()
     image, place = stage.canvas.viewport().grab().toImage(), stage.on_map(k).toPoint()
     assert image.pixelColor(place.x() - 6, place.y()).name().upper() == ROLES[0]
 
     desktop.move(stage.canvas.viewport())
-    assert not stage.dock.marks.isVisible()
+    assert not stage.panel.marks.isVisible()
 
 
 def test_a_match_keeps_the_patterns_roles(stage):
@@ -65,7 +65,7 @@ def test_absent_points_are_named_and_can_be_chosen(stage):
     stage.project.addMapLayer(copy)
     stage.settle()
     view = select(stage, layer, "scene = 4")
-    assert view.course is None and "“Five traffic situations”" in view.notice.text()
+    assert view.timeline is None and "“Five traffic situations”" in view.notice.text()
     assert view.notice.textFormat() == Qt.TextFormat.PlainText
 
     view.sources.setCurrentIndex(view.sources.findText("Points: <b>copy"))

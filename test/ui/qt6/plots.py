@@ -13,12 +13,12 @@ from qgis.PyQt.QtWidgets import QApplication
 from movesig.core.fuzzy.explaining import stages
 from movesig.core.fuzzy.model import Candidate, Model, Target
 from movesig.core.fuzzy.system import Subsystem, System
-from movesig.core.qtc.course import course_of
 from movesig.core.qtc.pairing import pair_up
 from movesig.core.qtc.relations import Calculus
+from movesig.core.qtc.timeline import timeline_of
 from movesig.core.sesi.cells import Cells
 from movesig.core.sesi.mosaic import SINGLE, Mosaic
-from movesig.core.similarity.measure import Measure
+from movesig.core.similarity.scoring import Measure
 from movesig.core.similarity.variables import POSITION, SPEED, Sampling
 from movesig.core.space import Space
 from movesig.processing import palette
@@ -149,7 +149,7 @@ def test_a_lone_cell_stays_visible_and_clickable_in_the_largest_raster():
 def test_timeline(colours, unit_s):
     tracks = as_tracks({"a": straight((0, 0), (1, 0)), "b": straight((9, 1), (-1, 0))})
     plot = TimelinePlot()
-    plot.show_course(course_of(pair_up(tracks), 0, 1, 0, 1), (0, 3_000_000), unit_s, "Distance")
+    plot.show_course(timeline_of(pair_up(tracks), 0, 1, 0, 1), (0, 3_000_000), unit_s, "Distance")
     times = heard(shown(plot).moved)
     assert {palette.relation_colour("(- -)"), palette.relation_colour("(+ +)")} <= colours(plot)
     move(plot, at(plot.box, 4 / (unit_s or 1), 1))

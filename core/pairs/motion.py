@@ -7,15 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import ragged
+from ..clock import SECOND_US
 from ..language import tr
 from ..limits import refuse_over
 from ..paths import Paths
 from ..progress import Progress, portion, silent
+from ..qtc.rule import PairRule
 from ..space import Space
 from ..threads import map_blocks
-from ..tracks import SECOND_US, Tracks
+from ..tracks import Tracks
 from .frames import in_moving_frame
-from .rule import PairRule
 
 MAX_GRID_SAMPLES = 50_000_000
 STILL_SHARE_OF_FAST = 0.02

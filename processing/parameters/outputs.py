@@ -22,17 +22,22 @@ from qgis.core import (
 from ...core.errors import InputError
 from ...core.language import tr
 from ...core.limits import MAX_ROWS_WRITTEN, refuse_over
-from ..parameters.base import Parameter
 from ..reading.gdal_errors import gdal_failures
 from ..run import Run
 from ..styles import style_on_load
-from .batches import Batches
-from .formats import format_of
-from .layer_files import write_file
-from .places import FilePlace, destination_text, layer_destination, refuse_overlap
-from .sinks import write_sink
-from .staging import failing_as, refuse_unwritable, staged
-from .table import Table
+from ..writing.batches import Batches
+from ..writing.destinations import (
+    FileDestination,
+    destination_text,
+    layer_destination,
+    refuse_overlap,
+)
+from ..writing.formats import format_of
+from ..writing.layer_files import write_file
+from ..writing.sinks import write_sink
+from ..writing.staging import failing_as, refuse_unwritable, staged
+from ..writing.table import Table
+from .base import Parameter
 
 NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
 LINES = QgsWkbTypes.Type.LineString
@@ -60,7 +65,7 @@ class Output(Parameter):
 
 
 class LayerOutput(Output):
-    """With `long_text`, the layer has text for the dock that a spreadsheet's cell cannot hold."""
+    """With `long_text`, the layer has text for the panel that a spreadsheet's cell cannot hold."""
 
     def __init__(
         self, name: str, label: str, geometry: Any, *, long_text: bool = False, **common: Any
@@ -81,7 +86,7 @@ class LayerOutput(Output):
                 "{name} cannot be appended to a layer. Make a new one.", name=self.name
             )
         place = layer_destination(run, self.name)
-        if isinstance(place, FilePlace):
+        if isinstance(place, FileDestination):
             if format_of(place.path, self.name).longest_text < math.inf and self.long_text:
                 raise InputError(
                     "{name} holds longer text than a spreadsheet's cell does. Use .gpkg, or .csv "
@@ -100,7 +105,7 @@ class LayerOutput(Output):
         refuse_over(MAX_ROWS_WRITTEN, rows, what, tr("Use a part of INPUT, or narrower settings."))
         place = layer_destination(run, self.name)
         with failing_as(self.name):
-            if isinstance(place, FilePlace):
+            if isinstance(place, FileDestination):
                 form = format_of(place.path, self.name)
                 refuse_over(form.most_rows, rows, what, tr("Write a GeoPackage (.gpkg) instead."))
                 write_file(

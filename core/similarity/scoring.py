@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, silent
-from .comparison import Comparison, sample_pairs
+from .comparison import TrajectoryComparison, sample_pairs
 from .notation import resolve
 from .series import Series
 from .variables import DERIVED, POSITION, Variable
@@ -20,7 +20,7 @@ _ROUNDING = 1e-8
 
 
 class Scorer(Protocol):
-    """A `Measure` or a fuzzy `Model`."""
+    """A `WeightedCdtw` or a fuzzy `Model`."""
 
     @property
     def variables(self) -> Sequence[Variable]: ...
@@ -30,7 +30,7 @@ class Scorer(Protocol):
 
 
 @dataclass(frozen=True)
-class Measure:
+class WeightedCdtw:
     """Weighted CDTW: the weighted mean of the variables' similarities."""
 
     variables: Sequence[Variable]
@@ -51,10 +51,12 @@ class Measure:
     def score(self, distances: np.ndarray) -> np.ndarray:
         return weighted_mean(self.sims(distances), self.weights)
 
-    def weighted(self, weights: np.ndarray) -> Measure:
+    def weighted(self, weights: np.ndarray) -> WeightedCdtw:
         return replace(self, weights=weights / weights.sum())
 
-    def weighted_by_name(self, named: Mapping[str, float], asked: Sequence[Variable]) -> Measure:
+    def weighted_by_name(
+        self, named: Mapping[str, float], asked: Sequence[Variable]
+    ) -> WeightedCdtw:
         """Unnamed variables weigh 1. `asked` includes the variables that were left out."""
         weights = weights_by_variable(named, asked)
         chosen = np.array([weights.get(variable.name, 1.0) for variable in self.variables])
@@ -92,13 +94,15 @@ def weights_by_variable(
     return weights
 
 
-def calibrate(comparison: Comparison, seed: int = 0, progress: Progress = silent) -> Measure:
+def calibrate(
+    comparison: TrajectoryComparison, seed: int = 0, progress: Progress = silent
+) -> WeightedCdtw:
     """Equal weights, and spreads from the layer's own pairs."""
     pairs = sample_pairs(np.arange(len(comparison)), SPREAD_PAIRS, np.random.default_rng(seed))
     return calibrate_on(comparison, comparison.pairs(*pairs, progress))
 
 
-def calibrate_on(comparison: Comparison, distances: np.ndarray) -> Measure:
+def calibrate_on(comparison: TrajectoryComparison, distances: np.ndarray) -> WeightedCdtw:
     """Spreads are the median non-zero distances. A variable that never differs is left out."""
     spreads = {}
     for variable, series, d in zip(comparison.variables, comparison.batch.series, distances):
@@ -113,11 +117,11 @@ def calibrate_on(comparison: Comparison, distances: np.ndarray) -> Measure:
             spreads[variable] = np.median(differences)
     spreads = spreads or {POSITION: 1.0}  # nothing but copies
     equal = np.full(len(spreads), 1 / len(spreads))
-    return Measure(list(spreads), np.array(list(spreads.values())), equal)
+    return WeightedCdtw(list(spreads), np.array(list(spreads.values())), equal)
 
 
 def similarity_matrix(
-    comparison: Comparison, scorer: Scorer | None = None, progress: Progress = silent
+    comparison: TrajectoryComparison, scorer: Scorer | None = None, progress: Progress = silent
 ) -> np.ndarray:
     """All similarities, in the order of `comparison.trajectories`; by default, equally weighted."""
     scorer = scorer or calibrate(comparison)

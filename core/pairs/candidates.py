@@ -12,7 +12,7 @@ from ..language import tr
 from ..limits import refuse_over
 from ..paths import Paths
 from ..progress import Progress, portion, silent
-from ..threads import aside, map_blocks
+from ..threads import cancellable, map_blocks
 from .spans import Spans
 
 MAX_CANDIDATES = 20_000_000
@@ -34,11 +34,13 @@ def candidate_spans(
     """
     finding, sorting = portion(progress, 0, 0.9), portion(progress, 0.9, 1)
     if np.isinf(reach):
-        spans = aside(lambda: Spans.shared(paths, *_simultaneous(paths, scene, focus)), finding)
+        spans = cancellable(
+            lambda: Spans.shared(paths, *_simultaneous(paths, scene, focus)), finding
+        )
     else:
         spans = _nearby(paths, scene, focus, reach, finding)
     pair = paths.owner[spans.k] * (paths.owner.max(initial=0) + 1) + paths.owner[spans.l]
-    return aside(lambda: spans[np.lexsort((spans.start_us, pair))], sorting)
+    return cancellable(lambda: spans[np.lexsort((spans.start_us, pair))], sorting)
 
 
 def any_simultaneous(paths: Paths, scene: np.ndarray, focus: np.ndarray | None) -> bool:
@@ -104,7 +106,7 @@ class _Slabs(NamedTuple):
 def _nearby(
     paths: Paths, scene: np.ndarray, focus: np.ndarray | None, reach: float, progress: Progress
 ) -> Spans:
-    slabs = aside(lambda: _slabs(paths, scene, reach), portion(progress, 0, 0))
+    slabs = cancellable(lambda: _slabs(paths, scene, reach), portion(progress, 0, 0))
     groups = ragged.run_offsets(slabs.group)
     blocks = [
         slice(groups[block.start], groups[block.stop])
@@ -116,7 +118,7 @@ def _nearby(
         found.append(np.array([spans.k, spans.l, spans.start_us, spans.end_us]))
         total += len(spans)
         _refuse_too_many(total)
-    return aside(lambda: _joined(Spans(*np.hstack(found))), portion(progress, 0.9, 1))
+    return cancellable(lambda: _joined(Spans(*np.hstack(found))), portion(progress, 0.9, 1))
 
 
 def _slabs(paths: Paths, scene: np.ndarray, reach: float) -> _Slabs:

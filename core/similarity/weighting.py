@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..progress import Progress, portion, silent
-from .comparison import Comparison
+from .comparison import TrajectoryComparison
 from .learning import Accuracy, Examples
-from .measure import Measure, calibrate
+from .scoring import WeightedCdtw, calibrate
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Guidance:
     def learns(self) -> bool:
         return bool(self.class_field) and not self.weights
 
-    def examples(self, comparison: Comparison, seed: int, progress: Progress) -> Examples | None:
+    def examples(
+        self, comparison: TrajectoryComparison, seed: int, progress: Progress
+    ) -> Examples | None:
         if not self.class_field:
             return None
         classes = comparison.trajectories.classes(self.class_field)
@@ -32,18 +34,18 @@ class Guidance:
 
 
 @dataclass(frozen=True)
-class Teacher:
-    measure: Measure
+class Weighting:
+    measure: WeightedCdtw
     accuracy: Accuracy | None
     """None without classes."""
 
 
 def weighted_cdtw(
-    comparison: Comparison,
+    comparison: TrajectoryComparison,
     guidance: Guidance | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Teacher:
+) -> Weighting:
     """The measure that suits this layer and this guidance."""
     guidance = guidance or Guidance()
     examples = guidance.examples(comparison, seed, portion(progress, 0, 0.3))
@@ -52,19 +54,19 @@ def weighted_cdtw(
 
 
 def weigh(
-    measure: Measure,
-    comparison: Comparison,
+    measure: WeightedCdtw,
+    comparison: TrajectoryComparison,
     guidance: Guidance,
     examples: Examples | None,
     seed: int,
     progress: Progress,
-) -> Teacher:
+) -> Weighting:
     """Give a calibrated measure its weights, and test it on the examples."""
     measure = measure.weighted_by_name(guidance.weights, comparison.variables)
     if examples is None:
-        return Teacher(measure, None)
+        return Weighting(measure, None)
     if guidance.learns:
         measure = examples.teach(measure, portion(progress, 0, 0.3))
     splits = examples.shuffled_splits(seed)
     accuracy = examples.accuracy(measure, guidance.learns, splits, portion(progress, 0.3, 1))
-    return Teacher(measure, accuracy)
+    return Weighting(measure, accuracy)

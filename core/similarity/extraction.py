@@ -8,14 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from .. import ragged
+from ..clock import SECOND_US
 from ..errors import InputError
 from ..space import Space
-from ..tracks import SECOND_US, Categories
+from ..tracks import Categories
 from .categories import as_categories, category_key, commonest
 from .notation import resolve
 from .series import Series
 from .trajectories import Trajectories
-from .variables import DERIVED, SLOPE, Context, Kind, Sampling, Scale, Variable
+from .variables import DERIVED, SLOPE, Context, Sampling, Scale, ScaleType, Variable
 
 _STANDING_M = 1e-6
 _LARGEST_VALUE = 1e30
@@ -67,7 +68,7 @@ def observe(
         if variable.field is not None:
             values = _values(trajectories.column(variable.field), variable.scale, variable.field)
             series = _present(values, trajectories.owners, len(trajectories))
-            series = replace(series, nominal=variable.scale.kind is Kind.NOMINAL)
+            series = replace(series, nominal=variable.scale.kind is ScaleType.NOMINAL)
         elif variable.name in derived:
             series = derived[variable.name]
         else:
@@ -133,8 +134,8 @@ def _summary(series: Series) -> Series:
 
 def _completed(scale: Scale | None, column: np.ndarray | Categories, field: str) -> Scale:
     if scale is None:
-        return Scale(Kind.NOMINAL if isinstance(column, Categories) else Kind.NUMERIC)
-    if scale.kind is not Kind.ORDINAL or scale.levels:
+        return Scale(ScaleType.NOMINAL if isinstance(column, Categories) else ScaleType.NUMERIC)
+    if scale.kind is not ScaleType.ORDINAL or scale.levels:
         return scale
     if isinstance(column, Categories):
         raise InputError(
@@ -142,7 +143,7 @@ def _completed(scale: Scale | None, column: np.ndarray | Categories, field: str)
             field=field,
             order=" < ".join(column.labels[:5]),
         )
-    return Scale(Kind.ORDINAL, tuple(as_categories(column).labels))
+    return Scale(ScaleType.ORDINAL, tuple(as_categories(column).labels))
 
 
 def _values(column: np.ndarray | Categories, scale: Scale, field: str) -> np.ndarray:
@@ -150,7 +151,7 @@ def _values(column: np.ndarray | Categories, scale: Scale, field: str) -> np.nda
     if scale.kind.qualitative:
         column = as_categories(column)
         codes = np.arange(len(column.labels))
-        table = codes if scale.kind is Kind.NOMINAL else _ranks(column, scale, field)
+        table = codes if scale.kind is ScaleType.NOMINAL else _ranks(column, scale, field)
         return np.append(table, np.nan)[column.codes, None]
     if isinstance(column, Categories):
         words = [label for label in column.labels if isinstance(category_key(label), str)]
@@ -167,7 +168,7 @@ def _values(column: np.ndarray | Categories, scale: Scale, field: str) -> np.nda
             field=field,
             value=numbers[np.nanargmax(np.abs(numbers))],
         )
-    if scale.kind is Kind.ANGLE:
+    if scale.kind is ScaleType.ANGLE:
         radians = np.radians(numbers % 360)
         return np.column_stack([np.sin(radians), np.cos(radians)])
     return numbers[:, None]

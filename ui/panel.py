@@ -1,4 +1,4 @@
-"""The dock: chooses which result to show, and keeps that in the project."""
+"""The panel: chooses which result to show, and keeps that in the project."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ from .explorer import Explorer
 from .launch import open_dialog
 from .links import Links
 from .model.cutting import Cutting
+from .model.panel_model import PanelModel
 from .model.result import is_result
-from .model.shown import DockModel
 from .model.source import vector_layers
 from .state import State
 from .toolbar import Toolbar
@@ -31,14 +31,14 @@ from .widgets import Choices, Text, column, row, scrolling
 TITLE = "Movement Signatures"
 
 
-class MovesigDock(QgsDockWidget):
+class MovesigPanel(QgsDockWidget):
     """While it is closed it shows no result, so it neither works nor selects anything."""
 
     def __init__(self, iface: Any) -> None:
         super().__init__(TITLE, iface.mainWindow())
         self.setObjectName("MovesigDock")
         self._iface, self._project = iface, QgsProject.instance()
-        self.model = DockModel(self._project)
+        self.model = PanelModel(self._project)
         self.marks = Marks(iface.mapCanvas())
         self.outline = Outline(self.model, iface.mapCanvas())
         self.cutting = Cutting(self.model, self._project)
@@ -65,7 +65,7 @@ class MovesigDock(QgsDockWidget):
         self.cutting.failed.connect(self._warn)
         self.cutting.stored.connect(self._on_stored)
         self.visibilityChanged.connect(self._on_visibility)
-        # Floating or docking hides the dock for a moment, which is not closing it.
+        # Floating or docking hides the panel for a moment, which is not closing it.
         self._recheck = QTimer(self)
         self._recheck.setSingleShot(True)
         self._recheck.timeout.connect(self._attach)

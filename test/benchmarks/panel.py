@@ -1,4 +1,4 @@
-"""How quickly the dock answers, in the real desktop, with a small and a large result.
+"""How quickly the panel answers, in the real desktop, with a small and a large result.
 
 Each time runs from the change to the end of the repaint. The map's layers draw on other threads.
 """
@@ -61,10 +61,10 @@ def measure_size(stage, folder, pairs):
             stage.desktop.wait_until(lambda: not stage.canvas.isDrawing())
             start = time.perf_counter()
             change()
-            while not model.settled or views.signature.job.running or stage.dock.cutting.storing:
+            while not model.settled or views.signature.job.running or stage.panel.cutting.storing:
                 QApplication.processEvents()
                 time.sleep(0.001)
-            stage.dock.repaint()
+            stage.panel.repaint()
             stage.canvas.viewport().repaint()
             times.append(1000 * (time.perf_counter() - start))
             stage.desktop.pause(0.3)
@@ -87,7 +87,7 @@ def measure_size(stage, folder, pairs):
         "Select all": milliseconds(select(pairs)),
         "Zoom the dendrogram": milliseconds(zoom),
         "Move the cut": milliseconds(cut),
-        "Store the cut": milliseconds(stage.dock.cutting.store, 1),
+        "Store the cut": milliseconds(stage.panel.cutting.store, 1),
         "Open the layer": milliseconds(lambda: model.show_layer(layer), 3),
     }
     stage.show(views.timeline)
@@ -96,7 +96,7 @@ def measure_size(stage, folder, pairs):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        results = run_in_desktop("movesig.test.benchmarks.dock:measure", folder, timeout_s=900)
+        results = run_in_desktop("movesig.test.benchmarks.panel:measure", folder, timeout_s=900)
     row("Median (worst) ms", *(f"{size:,} leaves" for size in SIZES))
     row("---", *["---:"] * len(SIZES))
     for name in results[0]:

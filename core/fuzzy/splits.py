@@ -9,11 +9,11 @@ import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, portion, silent
-from ..similarity.comparison import Comparison, sample_pairs
+from ..similarity.comparison import TrajectoryComparison, sample_pairs
 from ..similarity.learning import Examples
-from ..similarity.measure import SPREAD_PAIRS
-from ..similarity.teacher import Guidance
+from ..similarity.scoring import SPREAD_PAIRS
 from ..similarity.variables import Variable
+from ..similarity.weighting import Guidance
 
 FEWEST_TRAJECTORIES = 10
 FEWEST_RATINGS = 20
@@ -41,7 +41,7 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Lessons:
+class Splits:
     """All the distances that training needs, so that several models can share them."""
 
     calibration: Pairs
@@ -52,13 +52,13 @@ class Lessons:
     examples: Examples | None
 
 
-def draw_lessons(
-    comparison: Comparison,
+def draw_splits(
+    comparison: TrajectoryComparison,
     guidance: Guidance,
     ratings: Ratings | None,
     seed: int,
     progress: Progress = silent,
-) -> Lessons:
+) -> Splits:
     """Split the trajectories 60/20/20 or, if there are ratings, the rated pairs.
 
     Test pairs are those within the last part. Validation pairs join a trajectory of the second
@@ -84,7 +84,7 @@ def draw_lessons(
     distances = comparison.pairs(a, b, portion(progress, 0.3, 1))
     pieces = np.split(distances, np.cumsum([len(a) for a, _ in chosen])[:-1], axis=1)
     pairs = [Pairs(comparison.variables, piece, mark) for piece, mark in zip(pieces, marks)]
-    return Lessons(pairs[0], pairs[-3], pairs[-2], pairs[-1], examples)
+    return Splits(pairs[0], pairs[-3], pairs[-2], pairs[-1], examples)
 
 
 def refuse_too_few(trajectories: int) -> None:

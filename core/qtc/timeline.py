@@ -1,4 +1,4 @@
-"""The course of one pair: its episodes and its distance over time."""
+"""The timeline of one pair: its episodes and its distance over time."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _SMOOTHING_POINTS = 200
 
 
 @dataclass(frozen=True)
-class Course:
+class Timeline:
     calculus: Calculus
     relation: np.ndarray
     """Of each episode, in time order."""
@@ -34,9 +34,9 @@ class Course:
         return episode if episode >= 0 and time_us <= self.end_us[episode] else None
 
 
-def course_of(
+def timeline_of(
     pairing: Pairing, k: int, l: int, start_us: int, end_us: int, progress: Progress = silent
-) -> Course | None:
+) -> Timeline | None:
     """The whole of each encounter of k and l that overlaps the period; None if none does."""
     paths = _paths_of(pairing.motion.paths, k, l)
     alone = replace(
@@ -55,7 +55,7 @@ def course_of(
         return None
     curves = [_distances(alone, encounters[at : at + 1]) for at in range(len(encounters))]
     episodes = encounters.episodes
-    return Course(
+    return Timeline(
         encounters.calculus,
         episodes.relation,
         episodes.start_us,

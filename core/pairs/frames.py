@@ -10,9 +10,9 @@ from ..language import tr
 from ..limits import refuse_over
 from ..paths import Paths
 from ..progress import Progress
+from ..qtc.rule import PairRule
 from ..space import Space
 from ..tracks import Tracks
-from .rule import PairRule
 
 MAX_FRAME_POSITIONS = 50_000_000
 

@@ -1,21 +1,22 @@
-"""The course of a pair behind a feature: from the source points, or else from stored episodes."""
+"""The timeline of a pair behind a feature: from the source points, or else from stored episodes."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsPointXY
 
+from ...core.clock import Clock
 from ...core.errors import InputError
 from ...core.paths import Paths
 from ...core.progress import Progress, portion
 from ...core.qtc import relations
-from ...core.qtc.course import Course, course_of
 from ...core.qtc.pairing import Pairing, pair_up
 from ...core.qtc.patterns import parse_pattern
-from ...processing.reading.clock import Clock
+from ...core.qtc.timeline import Timeline, timeline_of
+from ...processing.reading.clock import stored_time_us
 from ...processing.reading.points import Points
 from ...processing.reading.track_layer import TrackLayer, read_tracks
 from ...processing.results.header import Header, Kind, damaged
@@ -53,12 +54,12 @@ class Movement:
         layer = read_tracks(points, header.source, portion(progress, 0, 0.8))
         return cls(layer, pair_up(layer.tracks, rule, None, portion(progress, 0.8, 1)))
 
-    def course(self, pair: Pair, progress: Progress) -> Course:
+    def timeline(self, pair: Pair, progress: Progress) -> Timeline:
         k, l = self._objects(pair)
-        course = course_of(self.pairing, k, l, *pair.period_us, progress)
-        if course is None:
+        timeline = timeline_of(self.pairing, k, l, *pair.period_us, progress)
+        if timeline is None:
             raise InputError("The points show no encounter of these two then. Have they changed?")
-        return course
+        return timeline
 
     def link(self, pair: Pair, time_us: int) -> QgsGeometry:
         """The line from k to l, in the CRS of the points."""
@@ -66,9 +67,9 @@ class Movement:
         ground = whole.at(np.array(self._objects(pair)), np.full(2, time_us))
         return self._lines(ground.T, np.array([0, 2]))[0]
 
-    def paths(self, pair: Pair, course: Course) -> list[QgsGeometry]:
+    def paths(self, pair: Pair, timeline: Timeline) -> list[QgsGeometry]:
         """Of k and of l."""
-        ends_us = np.full(2, course.start_us[0]), np.full(2, course.end_us[-1])
+        ends_us = np.full(2, timeline.start_us[0]), np.full(2, timeline.end_us[-1])
         whole = Paths.on_ground(self.layer.tracks)
         return self._lines(*whole.pieces(np.array(self._objects(pair)), *ends_us, _MOST_VERTICES))
 
@@ -96,9 +97,9 @@ class Movement:
         return {key: number for number, key in enumerate(whose)}
 
 
-def stored_course(
+def stored_timeline(
     result: Result, row: int, snapshot: Snapshot, clock: Clock, progress: Progress
-) -> Course:
+) -> Timeline:
     """The encounter of a row of an episode layer. Distances are known at the episodes' starts."""
     if "encounter" not in result.texts:
         raise missing_field("encounter")
@@ -107,7 +108,8 @@ def stored_course(
     episodes = list(snapshot.values(names, progress, fids).values())
     calculus = read_pair_rule(result.header).calculus
     known = relations.labels(calculus).tolist()
-    readers = known.index, clock.time_us, clock.time_us, float
+    time_us = partial(stored_time_us, clock)
+    readers = known.index, time_us, time_us, float
     columns = []
     for name, read in zip(names, readers):
         try:
@@ -119,4 +121,4 @@ def stored_course(
     relation, start_us, end_us, distance = (c[np.lexsort(columns[2:0:-1])] for c in columns)
     if not len(start_us) or not 0 < int(end_us.max()) - int(start_us[0]) < 2**62:
         raise InputError("Too little is left of this encounter to draw it.")
-    return Course(calculus, relation, start_us, end_us, start_us, distance)
+    return Timeline(calculus, relation, start_us, end_us, start_us, distance)

@@ -10,7 +10,7 @@ _GROWTH = 4
 """Room that is never written to takes no memory."""
 
 
-class Pile:
+class GrowingArray:
     """Unlike a list of small arrays, this gives its memory back to the system when it is freed."""
 
     def __init__(self, dtype: Any) -> None:

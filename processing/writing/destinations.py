@@ -26,13 +26,13 @@ _PROVIDER_PREFIX = re.compile(r"(?P<provider>[a-z]{3,}):(//)?(?P<address>.*)", r
 
 
 @dataclass(frozen=True)
-class FilePlace:
+class FileDestination:
     path: Path
     layer: str = ""
     """Empty for the whole file."""
 
     def overlaps(self, other: object) -> bool:
-        if not isinstance(other, FilePlace):
+        if not isinstance(other, FileDestination):
             return False
         if self.layer and other.layer and self.layer.casefold() != other.layer.casefold():
             return False
@@ -42,13 +42,13 @@ class FilePlace:
 
 
 @dataclass(frozen=True)
-class TablePlace:
+class TableDestination:
     provider: str
     uri: QgsDataSourceUri
 
     def overlaps(self, other: object) -> bool:
         """One server has many names, so the host does not count."""
-        return isinstance(other, TablePlace) and self._names() == other._names()
+        return isinstance(other, TableDestination) and self._names() == other._names()
 
     def _names(self) -> tuple[str, ...]:
         return self.uri.database(), self.uri.schema() or "public", self.uri.table()
@@ -64,7 +64,7 @@ def destination_text(run: Run, name: str) -> str:
     return "" if not value or value == QgsProcessing.TEMPORARY_OUTPUT else str(value)
 
 
-def layer_destination(run: Run, name: str) -> FilePlace | TablePlace | None:
+def layer_destination(run: Run, name: str) -> FileDestination | TableDestination | None:
     """None for a layer in memory."""
     text = destination_text(run, name)
     if not text or text.startswith("memory:"):
@@ -72,12 +72,12 @@ def layer_destination(run: Run, name: str) -> FilePlace | TablePlace | None:
     prefixed = _PROVIDER_PREFIX.fullmatch(text)
     if not prefixed:
         file, _, layer = text.partition("|layername=")
-        return FilePlace(with_suffix(Path(file).absolute()), layer)
+        return FileDestination(with_suffix(Path(file).absolute()), layer)
     uri = QgsDataSourceUri(prefixed["address"])
     if prefixed["provider"] != "ogr":
-        return TablePlace(prefixed["provider"].replace("postgis", "postgres"), uri)
+        return TableDestination(prefixed["provider"].replace("postgis", "postgres"), uri)
     path = with_suffix(Path(uri.database() or prefixed["address"]).absolute())
-    return FilePlace(path, uri.table() or path.stem)
+    return FileDestination(path, uri.table() or path.stem)
 
 
 def refuse_overlap(run: Run, name: str) -> None:
@@ -93,13 +93,15 @@ def refuse_overlap(run: Run, name: str) -> None:
             )
 
 
-def _place(run: Run, parameter: QgsProcessingParameterDefinition) -> FilePlace | TablePlace | None:
+def _place(
+    run: Run, parameter: QgsProcessingParameterDefinition
+) -> FileDestination | TableDestination | None:
     name = parameter.name()
     if parameter.type() == "sink":
         return layer_destination(run, name)
     if parameter.isDestination() or parameter.type() == "file":
         text = destination_text(run, name)
-        return FilePlace(Path(text)) if text else None
+        return FileDestination(Path(text)) if text else None
     if parameter.type() not in ("source", "vector") or run.parameters.get(name) in (None, ""):
         return None
     layer = input_layer(run, name)
@@ -107,11 +109,11 @@ def _place(run: Run, parameter: QgsProcessingParameterDefinition) -> FilePlace |
         return None
     file = LayerFile.of(layer)
     if file:
-        return FilePlace(file.path, file.parts.get("layerName") or _unnamed_layer(file))
+        return FileDestination(file.path, file.parts.get("layerName") or _unnamed_layer(file))
     uri = QgsDataSourceUri(layer.source())
     if layer.providerType() == "spatialite":
-        return FilePlace(Path(uri.database()), uri.table())
-    return TablePlace(layer.providerType(), uri) if uri.table() else None
+        return FileDestination(Path(uri.database()), uri.table())
+    return TableDestination(layer.providerType(), uri) if uri.table() else None
 
 
 def _unnamed_layer(file: LayerFile) -> str:

@@ -13,11 +13,11 @@ from qgis.core import QgsField
 
 from ...core.fixes.assembly import Rows
 from ...core.fixes.columns import Coded, Coder, Measurements, Numbers, objects
-from ...core.fixes.pile import Pile
+from ...core.fixes.growing_array import GrowingArray
 from ...core.fixes.times import Times
 from ...core.progress import Progress
-from ..writing.table import DATE, DATE_TIME
-from .batches import Batch
+from ..field_types import DATE, DATE_TIME
+from .batches import RowBatch
 from .limits import refuse_too_many
 from .projection import Projection
 
@@ -25,7 +25,7 @@ _BATCHES_AHEAD = 2
 
 
 @dataclass(frozen=True)
-class Roles:
+class FieldRoles:
     """What each field is read as."""
 
     time: QgsField
@@ -47,9 +47,13 @@ class Roles:
         return list({field.name(): field for field in fields if field is not None}.values())
 
 
-def gather(
-    batches: Iterable[Batch], roles: Roles, projection: Projection, count: int, progress: Progress
-) -> tuple[Rows, Times]:
+def to_rows(
+    batches: Iterable[RowBatch],
+    roles: FieldRoles,
+    projection: Projection,
+    count: int,
+    progress: Progress,
+) -> Rows:
     """Rows without a position are dropped first, so that nothing else in them can offend."""
     has_own_format = roles.time.type() in (DATE, DATE_TIME)
     times = Times(roles.time.name(), roles.time_unit_s, "" if has_own_format else roles.time_format)
@@ -61,7 +65,7 @@ def gather(
         *[(roles.height, heights), (roles.visible, visible)],
         *[(field, context[name]) for name, (field, _) in roles.context.items()],
     ]
-    xs, ys, focus, read = Pile(float), Pile(float), Pile(bool), 0
+    xs, ys, focus, read = GrowingArray(float), GrowingArray(float), GrowingArray(bool), 0
     for batch, xy in _located(batches, projection):
         progress(min(read / max(count, 1), 1))
         read += len(batch.xyz)
@@ -84,9 +88,10 @@ def gather(
         return reader.finish()
 
     x, matches = xs.take(), focus.take()
-    rows = Rows(
+    return Rows(
         ids=finished(ids) if roles.id else Coded(np.zeros(len(x), np.int8), objects(["1"])),
         time_us=finished(times),
+        clock=times.clock,
         x=x,
         y=ys.take(),
         space=projection.space,
@@ -97,14 +102,13 @@ def gather(
         outliers=_false(finished(visible)) if roles.visible else None,
         unplaced=read - len(x),
     )
-    return rows, times
 
 
 def _located(
-    batches: Iterable[Batch], projection: Projection
-) -> Iterator[tuple[Batch, np.ndarray]]:
+    batches: Iterable[RowBatch], projection: Projection
+) -> Iterator[tuple[RowBatch, np.ndarray]]:
     """Projecting takes as long as reading a GeoPackage, so the two overlap."""
-    under_way: deque[tuple[Batch, Future[np.ndarray]]] = deque()
+    under_way: deque[tuple[RowBatch, Future[np.ndarray]]] = deque()
     with ThreadPoolExecutor(1) as projector:
         for batch in batches:
             under_way.append((batch, projector.submit(projection.from_map, batch.xyz[:, :2])))

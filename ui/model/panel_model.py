@@ -1,4 +1,4 @@
-"""What the dock shows: one result, its selection and its cut. Views observe this and nothing else.
+"""What the panel shows: one result, its selection and its cut. Views observe this and nothing else.
 
 The layer's own selection is the only one. Plots ask the layer to select, and redraw when it says
 that it has, so nothing can loop.
@@ -13,12 +13,13 @@ import numpy as np
 from qgis.core import QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
+from ...core.clock import Clock
 from ...core.errors import InputError
 from ...core.fixes.times import NO_TIME
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
 from ...core.language import tr
-from ...processing.reading.clock import Clock
+from ...processing.reading.clock import stored_clock, stored_time_us
 from ...processing.results.header import Kind, damaged
 from ...processing.results.trajectories import read_model
 from ..links import Links
@@ -30,7 +31,7 @@ from .source import Source
 _NO_ROWS = np.empty(0, np.int64)
 
 
-class DockModel(QObject):
+class PanelModel(QObject):
     result_changed = pyqtSignal()
     selection_changed = pyqtSignal()
     cut_changed = pyqtSignal()
@@ -117,12 +118,12 @@ class DockModel(QObject):
 
     def clock(self) -> Clock:
         try:
-            return Clock.of(self.result.header.source if self.result else {})
+            return stored_clock(self.result.header.source if self.result else {})
         except (KeyError, TypeError, ValueError):
             raise damaged() from None
 
     def time_us(self, row: int, name: str) -> int:
-        time_us = self.clock().time_us(self.value(row, name))
+        time_us = stored_time_us(self.clock(), self.value(row, name))
         if time_us == NO_TIME:
             raise damaged(name)
         return time_us

@@ -10,7 +10,7 @@ import numpy as np
 from .. import ragged
 from ..clustering.clusters import Clustering
 from ..progress import Progress, silent
-from .comparison import Comparison
+from .comparison import SignatureComparison
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -33,7 +33,7 @@ class Trait:
 
 
 @dataclass(frozen=True)
-class Portrait:
+class ClusterProfile:
     cluster: int
     size: int
     typical: int
@@ -43,9 +43,9 @@ class Portrait:
     """The patterns whose share most exceeds that in the other signatures, strongest first."""
 
 
-def portray(
-    comparison: Comparison, clustering: Clustering, progress: Progress = silent
-) -> tuple[list[Portrait], np.ndarray]:
+def profile_clusters(
+    comparison: SignatureComparison, clustering: Clustering, progress: Progress = silent
+) -> tuple[list[ClusterProfile], np.ndarray]:
     """A portrait of each cluster, and each item's most telling column, in its own roles.
 
     That is the item's pattern that best sets its cluster apart; for an outlier, its largest share.
@@ -76,11 +76,11 @@ def portray(
             if lead[column] > max(lead.max(), 0) * _WEAKEST_TRAIT
         ]
         mean = mean_signature(comparison, members, flipped)
-        portraits.append(Portrait(number, len(members), typical, mean, traits))
+        portraits.append(ClusterProfile(number, len(members), typical, mean, traits))
     return portraits, telling
 
 
-def mirrored(comparison: Comparison, members: np.ndarray, anchor: int) -> np.ndarray:
+def mirrored(comparison: SignatureComparison, members: np.ndarray, anchor: int) -> np.ndarray:
     """Which members fit the others better with k and l swapped. The anchor keeps its roles."""
     if comparison.mirror is None:
         return np.zeros(len(members), bool)
@@ -94,7 +94,9 @@ def mirrored(comparison: Comparison, members: np.ndarray, anchor: int) -> np.nda
     return signs[1:] * (signs[0] or 1) < 0
 
 
-def mean_signature(comparison: Comparison, members: np.ndarray, flipped: np.ndarray) -> np.ndarray:
+def mean_signature(
+    comparison: SignatureComparison, members: np.ndarray, flipped: np.ndarray
+) -> np.ndarray:
     """For each column, the mean over the members that have its pair."""
     present = _sums(comparison.presence[members])[comparison.pair]
     total = _sums(_turned(comparison.values[members], flipped, comparison.mirror))

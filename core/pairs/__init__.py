@@ -1,0 +1,1 @@
+"""Who is near whom and when, and where both are at those times."""
