@@ -130,7 +130,9 @@ class Measurements:
 
 def objects(values: Any) -> np.ndarray:
     """A flat object array of these values."""
-    return np.fromiter(values, object, len(values))
+    array = np.empty(len(values), object)
+    array[:] = values
+    return array
 
 
 def distinct(batch: np.ndarray) -> tuple[list[Any], np.ndarray]:
