@@ -52,6 +52,26 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
         """Read, call the core, write."""
         raise NotImplementedError
 
+    def parts(self) -> list[Declared]:
+        return [part for parameter in self.PARAMETERS for part in parameter.parts()]
+
+    def prepareAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> bool:
+        """QGIS makes an instance for each run, and calls this before it leaves the main thread."""
+        run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
+        self.prepared: dict[Declared, object] = {}
+        self._refusal: MovesigError | None = None
+        try:
+            for part in self.parts():
+                self.prepared[part] = part.prepare(run)
+        except MovesigError as error:
+            self._refusal = error  # raised from here, its words would not reach a script
+        return True
+
     def processAlgorithm(
         self,
         parameters: dict[str, Any],
@@ -61,7 +81,10 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
         run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
         try:
             with run.rollback:
-                packages.require(self.NEEDS)
+                if self._refusal:
+                    raise self._refusal
+                needs = [module for part in self.parts() for module in part.needs(run)]
+                packages.require([*self.NEEDS, *needs])
                 for parameter in self.PARAMETERS:
                     parameter.check(run)
                 self.compute(run)
@@ -73,6 +96,8 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
             raise QgsProcessingException(
                 tr("The memory ran out. Use a part of INPUT, or close other programs.")
             ) from None
+        finally:
+            self.prepared.clear()  # snapshots of layers keep their files open
         return run.results
 
     def checkParameterValues(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from qgis.core import (
     QgsProcessingAlgorithm,
@@ -16,8 +17,29 @@ from ..run import Run
 class Declared:
     """A parameter, an output, or a group of them."""
 
+    NEEDS: Sequence[str] = ()
+    """Modules among `packages.PACKAGES`. A parameter needs them only if it is set."""
+
     def declare(self, algorithm: QgsProcessingAlgorithm) -> None:
         raise NotImplementedError
+
+    def parts(self) -> Iterator[Declared]:
+        """Itself and, for a group, all that it holds."""
+        yield self
+
+    def needs(self, run: Run) -> Sequence[str]:
+        return self.NEEDS
+
+    def prepare(self, run: Run) -> object:
+        """Take what the run needs from a layer or the project, on their own thread.
+
+        This comes before `check`, and must be quick, as the desktop waits for it.
+        """
+        return None
+
+    def prepared(self, run: Run) -> Any:
+        """What `prepare` returned for this run."""
+        return run.algorithm.prepared[self]
 
     def check(self, run: Run) -> None:
         """Refuse, before any work, a value that cannot be used."""
@@ -42,6 +64,9 @@ class Parameter(Declared):
             )
         algorithm.addParameter(definition)
 
+    def needs(self, run: Run) -> Sequence[str]:
+        return self.NEEDS if self.NEEDS and self.is_set(run) else ()
+
     def is_set(self, run: Run) -> bool:
         """Whether the user gave a value. Qt 5's NULL equals None without being it."""
         return run.parameters.get(self.name) not in (None, "")
@@ -55,6 +80,11 @@ class Group(Declared):
     def declare(self, algorithm: QgsProcessingAlgorithm) -> None:
         for member in self.MEMBERS:
             member.declare(algorithm)
+
+    def parts(self) -> Iterator[Declared]:
+        yield self
+        for member in self.MEMBERS:
+            yield from member.parts()
 
     def check(self, run: Run) -> None:
         for member in self.MEMBERS:
