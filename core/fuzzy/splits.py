@@ -103,8 +103,8 @@ def _three_parts(count: int, rng: np.random.Generator) -> list[np.ndarray]:
 
 def _each_pair_once(ratings: Ratings, trajectories: int) -> Ratings:
     """Repeated ratings are averaged, so that no test pair has been trained on."""
-    keys = np.minimum(ratings.a, ratings.b) * trajectories + np.maximum(ratings.a, ratings.b)
-    other = ratings.a != ratings.b
+    a, b = np.sort(np.array([ratings.a, ratings.b], np.int64), axis=0)
+    keys, other = a * trajectories + b, a != b
     keys, pair = np.unique(keys[other], return_inverse=True)
     if len(keys) < FEWEST_RATINGS:
         raise InputError(

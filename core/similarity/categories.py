@@ -25,17 +25,19 @@ def as_categories(column: np.ndarray | Categories) -> Categories:
         return column
     known = np.isfinite(column)
     numbers, code = np.unique(column[known], return_inverse=True)
-    codes = np.full(len(column), -1)
+    codes = np.full(len(column), -1, np.int64)
     codes[known] = code
     return Categories(codes, [repr(number).removesuffix(".0") for number in numbers.tolist()])
 
 
 def commonest(codes: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
     """Each of `count` owners' most frequent code, the lowest on a tie; -1 if it has none."""
-    span = codes.max(initial=0) + 1
-    keys, tally = np.unique((owners * span + codes)[codes >= 0], return_counts=True)
+    span = int(codes.max(initial=0)) + 1
+    keys, tally = np.unique(
+        (owners.astype(np.int64) * span + codes)[codes >= 0], return_counts=True
+    )
     owner, code = np.divmod(keys[np.argsort(-tally, kind="stable")], span)
     owner, first = np.unique(owner, return_index=True)
-    found = np.full(count, -1)
+    found = np.full(count, -1, np.int64)
     found[owner] = code[first]
     return found

@@ -236,6 +236,6 @@ def sample_pairs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """All pairs of `members`, or `most` different ones at random."""
     total = len(members) * (len(members) - 1) // 2
-    numbers = np.arange(total) if total <= most else rng.choice(total, most, replace=False)
+    numbers = np.arange(total, dtype=np.int64) if total <= most else rng.choice(total, most, False)
     later = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(np.int64)
     return members[numbers - later * (later - 1) // 2], members[later]

@@ -42,7 +42,7 @@ class Lanes:
             end, lane = ends[0]
             placed.append((end + length + 1, lane))
             heapq.heapreplace(ends, placed[-1])
-        stops, lanes = np.array(placed)[np.argsort(order)].T
+        stops, lanes = np.array(placed, np.int64)[np.argsort(order)].T
         return cls(series, count, lanes, stops)
 
     @property

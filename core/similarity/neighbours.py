@@ -97,7 +97,7 @@ def every_pair(
     """Each pair once, `a` before `b`, in parts. `rank` counts among all others of `a`."""
     comparison, everything = comparison.only(scorer.variables), np.arange(len(comparison))
     size = len(everything)
-    for part in ragged.batches(np.full(size - 1, size), _PAIRS_AT_ONCE):
+    for part in ragged.batches(np.full(size - 1, size, np.int64), _PAIRS_AT_ONCE):
         rows = everything[part]
         done = 1 - (1 - part.start / size) ** 2
         distances = comparison.between(rows, everything, progress=portion(progress, done, done))
@@ -125,7 +125,7 @@ class _Best:
     """The highest keys that each trajectory has been offered."""
 
     def __init__(self, trajectories: int, count: int) -> None:
-        self.keys = np.full((trajectories, count), _NOBODY)
+        self.keys = np.full((trajectories, count), _NOBODY, np.int64)
 
     def offer(self, rows: np.ndarray, keys: np.ndarray) -> None:
         better = keys.max(axis=1, initial=_NOBODY) > self.keys[rows, 0]

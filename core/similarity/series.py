@@ -25,7 +25,7 @@ class Series:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return np.diff(self.offsets).astype(np.int64)
 
     @cached_property
     def firsts(self) -> np.ndarray:

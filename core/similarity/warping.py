@@ -10,6 +10,7 @@ Values must be at most about 1 apart, which keeps padding prohibitive in single 
 
 from __future__ import annotations
 
+import math
 from typing import Callable
 
 import numpy as np
@@ -146,7 +147,7 @@ def _factors(lanes: Lanes, centre: np.ndarray, factor: float, norm_from_end: int
 
 def _aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     """An empty array that starts on a cache line, where wide vector instructions run best."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(map(int, shape)) * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE
     return memory[start : start + size].view(dtype).reshape(shape)
