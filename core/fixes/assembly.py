@@ -206,7 +206,7 @@ def _fill_heights(tracks: Tracks, heights: np.ndarray, progress: Progress) -> in
     """Interpolate missing heights in time; an object with none is on the ground. Count them."""
     missing = np.isnan(heights)
     if missing.all():
-        raise InputError("No point has a height. Choose another Z_FIELD, or go without heights.")
+        raise InputError("No point has a height. Choose another `heights`, or go without.")
     for track in np.flatnonzero(np.maximum.reduceat(missing, tracks.offsets[:-1])):
         progress(track / len(tracks))
         span = slice(tracks.offsets[track], tracks.offsets[track + 1])
@@ -220,9 +220,9 @@ def _fill_heights(tracks: Tracks, heights: np.ndarray, progress: Progress) -> in
 def _refuse_mostly_duplicates(merged: int, usable: int) -> None:
     if 2 * merged > usable:
         raise InputError(
-            "{merged:,} of {usable:,} points repeat the id and time of another. Either ID_FIELD "
-            "does not tell the objects apart, or TIME_FIELD is too coarse, such as a date "
-            "without the time of day. If ids recur in several trials, set SCENE_FIELD or, where "
+            "{merged:,} of {usable:,} points repeat the id and time of another. Either `ids` "
+            "does not tell the objects apart, or `time` is too coarse, such as a date "
+            "without the time of day. If ids recur in several trials, set `scenes` or, where "
             "there is none, join trial and id in one field.",
             merged=merged,
             usable=usable,
@@ -231,17 +231,17 @@ def _refuse_mostly_duplicates(merged: int, usable: int) -> None:
 
 def _refuse_nothing_left(tally: Tally, moves: np.ndarray) -> None:
     if not tally.rows:
-        raise InputError("INPUT has no points. Check its filter and, if used, its selection.")
+        raise InputError("There are no points. Check the filter and, if used, the selection.")
     if not len(moves):
         raise InputError(
             "None of the {rows:,} rows can be used: {no_position:,} have no position, {no_id:,} "
             "no id, {no_time:,} no time, {no_scene:,} no scene, and {outliers:,} are marked as "
-            "outliers. Check the layer's coordinates, ID_FIELD and TIME_FIELD.",
+            "outliers. Check the layer's coordinates, `ids` and `time`.",
             **vars(tally),
         )
     if not moves.any():
         raise InputError(
-            "Each of the {count:,} objects has only one fix, so nothing moves. ID_FIELD must "
+            "Each of the {count:,} objects has only one fix, so nothing moves. `ids` must "
             "name the object, not the row.",
             count=len(moves),
         )

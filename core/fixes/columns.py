@@ -41,7 +41,7 @@ class Coded:
 
 
 class Coder:
-    """Gathers batches into a `Coded` column. Among numbers, `NA` and its like are missing."""
+    """Parses batches into a `Coded` column. Among numbers, `NA` and its like are missing."""
 
     def __init__(self) -> None:
         self._code_of: dict[Any, int] = {}
@@ -76,7 +76,7 @@ class Coder:
 
 
 class Numbers:
-    """Gathers batches that must spell numbers into floats, NaN where missing."""
+    """Parses batches that must spell numbers into floats, NaN where missing."""
 
     def __init__(self, field: str) -> None:
         self._field = field
@@ -90,7 +90,7 @@ class Numbers:
 
 
 class Measurements:
-    """Gathers batches into floats if they spell numbers, else or `as_text` into `Categories`."""
+    """Parses batches into floats if they spell numbers, else or `as_text` into `Categories`."""
 
     def __init__(self, field: str, as_text: bool = False) -> None:
         self._field = field
@@ -122,7 +122,7 @@ class Measurements:
         if len(values) - texts >= _NUMBERS_PER_STRAY_TEXT * texts:
             raise InputError(
                 'The field {field} holds numbers, but also "{value}". Correct that value or, if '
-                'the field holds codes, put "{field}: nominal" in SCALES.',
+                'the field holds codes, put "{field}: nominal" in `scales`.',
                 field=self._field,
                 value=stray(values),
             )

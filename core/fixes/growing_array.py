@@ -29,7 +29,7 @@ class GrowingArray:
         self._count = end
 
     def take(self) -> np.ndarray:
-        """All that was added. The pile is then empty."""
+        """All that was added. The array is then empty."""
         array, self._array = self._array, np.empty(0, self._array.dtype)
         array.resize(self._count, refcheck=False)
         self._count = 0

@@ -20,6 +20,12 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
+_MONTH = re.compile(
+    rf"({'|'.join(_MONTH_NUMBERS)})(?:r?uary|ch|il|e|y|ust|t?ember|t(?![0-9])|o?ber)?", re.I | re.A
+)
+_LOCALE_CODES = {"%c": "%a %b %d %X %Y", "%x": "%m/%d/%y", "%X": "%H:%M:%S", "%B": "%b", "%A": "%a"}
+_NAMES = {"%a": "(mon|tue|wed|thu|fri|sat|sun)([a-z]*day)?", "%p": "[ap]m", "%Z": "UTC|GMT"}
 _DATE_THEN_CLOCK = re.compile(
     r"(?P<date>(%[YymdbBj]|[-/., ])*?)"
     r"([ T,_]*%[HI]:%M(:%S([.,]%f)?)? ?(%p)? ?(%[zZ]|Z|UTC|GMT)?)?"
@@ -34,10 +40,22 @@ _EPOCH = date(1970, 1, 1).toordinal()
 
 
 def strptime_format(text_format: str) -> str:
-    """`TIME_FORMAT` in strptime's notation; it may also come in that of QGIS expressions."""
+    """`time_format` in strptime's notation; it may also come in that of QGIS expressions."""
     if text_format and "%" not in text_format:
         text_format = re.sub("|".join(_FROM_QT), lambda code: _FROM_QT[code[0]], text_format)
     return text_format.replace("%H", "%I") if "%p" in text_format else text_format
+
+
+def english_strptime(text: str, text_format: str) -> datetime:
+    """`strptime` would take the names of months, days and zones from the machine's locale."""
+    for code, spelled in _LOCALE_CODES.items():
+        text_format = text_format.replace(code, spelled)
+    afternoon = "%p" in text_format and re.search("pm", text, re.I)
+    for code, names in _NAMES.items():
+        text = re.sub(names, "", text, flags=re.I) if code in text_format else text
+    text = _MONTH.sub(lambda name: f"m{_MONTH_NUMBERS[name[1].lower()]}m", text)
+    when = datetime.strptime(text, re.sub("%[apZ]", "", text_format).replace("%b", "m%mm"))
+    return when.replace(hour=when.hour % 12 + 12) if afternoon else when
 
 
 class Dates:
@@ -80,7 +98,7 @@ class Dates:
                 if day != other_day:
                     raise InputError(
                         'The date "{text}" in the field {field} may be {one} or {other}. Set '
-                        "TIME_FORMAT to {first} for the first or to {second} for the second.",
+                        "`time_format` to {first} for the first or to {second} for the second.",
                         text=text,
                         field=field,
                         one=_in_words(day),
@@ -96,11 +114,7 @@ def _separated(text: str) -> str:
 
 
 def _plain_date(text: str) -> str:
-    def month(word: re.Match[str]) -> str:
-        found = [n for n, name in enumerate(_MONTHS, 1) if name.startswith(word[0].lower())]
-        return f"-m{found[0]}-" if found else word[0]
-
-    return _separated(re.sub("[A-Za-z]{3,}", month, text))
+    return _separated(_MONTH.sub(lambda name: f"-m{_MONTH_NUMBERS[name[1].lower()]}-", text))
 
 
 def _day(plain: str, spelling: str) -> int | None:

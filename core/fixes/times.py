@@ -16,7 +16,7 @@ LARGEST_TIME_S = 1e11
 
 
 class Times:
-    """Gathers batches into microseconds, `NO_TIME` where missing.
+    """Parses batches into microseconds, `NO_TIME` where missing.
 
     The first value decides whether the column holds numbers or dates. With a `text_format` it
     holds dates, even if they are stored as numbers such as 20240601.
@@ -26,16 +26,16 @@ class Times:
         self._field = field
         self._unit_s = unit_s
         self._format = strptime_format(text_format)
-        self._gatherer: Numbers | Timestamps | None = None
+        self._parser: Numbers | Timestamps | None = None
         self._leading_blanks = 0
 
     @property
     def numeric(self) -> bool:
-        return isinstance(self._gatherer, Numbers)
+        return isinstance(self._parser, Numbers)
 
     @property
     def clock(self) -> Clock:
-        zoned = isinstance(self._gatherer, Timestamps) and self._gatherer.zoned
+        zoned = isinstance(self._parser, Timestamps) and self._parser.zoned
         return Clock(self.numeric, self._unit_s, zoned)
 
     def add(self, batch: np.ndarray) -> None:
@@ -45,21 +45,21 @@ class Times:
             batch = batch / np.timedelta64(1, "s") / self._unit_s
         elif batch.dtype.kind in "iuf" and self._format:
             batch = objects([str(value).removesuffix(".0") for value in batch.tolist()])
-        self._gatherer = self._gatherer or self._gatherer_for(batch)
-        if self._gatherer is None:
+        self._parser = self._parser or self._parser_for(batch)
+        if self._parser is None:
             self._leading_blanks += len(batch)
         else:
-            self._gatherer.add(batch)
+            self._parser.add(batch)
 
     def finish(self) -> np.ndarray:
-        time_us = np.empty(0, np.int64) if self._gatherer is None else self._gatherer.finish()
+        time_us = np.empty(0, np.int64) if self._parser is None else self._parser.finish()
         if self.numeric:
             time_us = self._microseconds(time_us)
         if self._leading_blanks:
-            time_us = np.concatenate([np.full(self._leading_blanks, NO_TIME), time_us])
+            time_us = np.pad(time_us, (self._leading_blanks, 0), constant_values=NO_TIME)
         return time_us
 
-    def _gatherer_for(self, batch: np.ndarray) -> Numbers | Timestamps | None:
+    def _parser_for(self, batch: np.ndarray) -> Numbers | Timestamps | None:
         for value in map(text_of, batch.tolist()):
             if not is_placeholder(value):
                 if self._format or number(value) is None:
@@ -73,9 +73,9 @@ class Times:
         farthest = float(max(lowest, highest, key=abs))
         if abs(farthest) * self._unit_s > LARGEST_TIME_S:
             raise InputError(
-                "The time {value:.15g} in the field {field} is too large for a TIME_UNIT of "
-                "{unit:g} s. Set TIME_UNIT to 0.001 for milliseconds or 0.000001 for "
-                "microseconds or, for a date in digits, TIME_FORMAT to %Y%m%d%H%M%S or similar.",
+                "The time {value:.15g} in the field {field} is too large for a `time_unit_s` of "
+                "{unit:g} s. Set `time_unit_s` to 0.001 for milliseconds or 0.000001 for "
+                "microseconds or, for a date in digits, `time_format` to %Y%m%d%H%M%S or similar.",
                 value=farthest,
                 field=self._field,
                 unit=self._unit_s,
@@ -95,7 +95,7 @@ class Times:
         if all(dates.code(f"{value:.15g}") is not None for value in np.unique(values)):
             raise InputError(
                 "The numbers in the field {field}, such as {value:.0f}, look like dates rather "
-                "than seconds. Set TIME_FORMAT to %Y%m%d.",
+                "than seconds. Set `time_format` to %Y%m%d.",
                 field=self._field,
                 value=values[0],
             )
@@ -106,7 +106,7 @@ class Times:
         if off_second.max() < 0.05 < off_frame.max():
             raise InputError(
                 "The numbers in the field {field}, such as {value:.15g}, look like a "
-                "spreadsheet's days rather than seconds. Set TIME_UNIT to 86400.",
+                "spreadsheet's days rather than seconds. Set `time_unit_s` to 86400.",
                 field=self._field,
                 value=values[off_frame.argmax()],
             )

@@ -18,7 +18,7 @@ from ..errors import InputError
 from .columns import MISSING, distinct
 from .growing_array import GrowingArray
 from .numerals import is_placeholder, text_of
-from .time_formats import NO_DATE, Dates
+from .time_formats import NO_DATE, Dates, english_strptime
 
 NO_TIME = np.iinfo(np.int64).min
 """The bits of NumPy's NaT."""
@@ -39,7 +39,7 @@ _LAYOUT = re.compile(
 
 
 class Timestamps:
-    """Gathers batches of text into microseconds since 1970, `NO_TIME` where missing.
+    """Parses batches of text into microseconds since 1970, `NO_TIME` where missing.
 
     Offsets are subtracted; a time without one is taken as written.
     """
@@ -60,7 +60,7 @@ class Timestamps:
             self._times_us.add(np.array([*map(self._parse, values)], np.int64)[inverse])
             return
         date_codes = np.full(len(texts), MISSING, np.int32)
-        clock_us = np.full(len(texts), NO_TIME)
+        clock_us = np.full(len(texts), NO_TIME, np.int64)
         shapes = np.frombuffer(texts.tobytes().translate(_DIGITS_AS_ZERO), texts.dtype)
         layouts, layout_of = distinct(shapes)
         for index, layout in enumerate(layouts):
@@ -82,7 +82,7 @@ class Timestamps:
 
     def _read_dates(self, texts: np.ndarray, parts: re.Match[bytes], dates: Dates) -> np.ndarray:
         start, stop = parts.span("date")
-        values, inverse = [NO_DATE.encode()], np.zeros(len(texts), int)
+        values, inverse = [NO_DATE.encode()], np.zeros(len(texts), np.intp)
         if stop > start:
             characters = np.ascontiguousarray(_characters(texts)[:, start:stop])
             values, inverse = distinct(characters.view(f"S{stop - start}")[:, 0])
@@ -125,7 +125,7 @@ class Timestamps:
         if is_placeholder(text):
             return NO_TIME
         try:
-            when = datetime.strptime(text, self._format)
+            when = english_strptime(text, self._format)
         except (ValueError, re.error):
             raise self._unreadable(value) from None
         self.zoned |= when.tzinfo is not None
@@ -136,7 +136,7 @@ class Timestamps:
         text = value.decode(errors="replace")
         if self._format:
             return InputError(
-                'The time "{text}" in the field {field} does not fit TIME_FORMAT, read as '
+                'The time "{text}" in the field {field} does not fit `time_format`, read as '
                 "{format}. Correct the one or the other.",
                 text=text,
                 field=self._field,
@@ -145,13 +145,13 @@ class Timestamps:
         if dateless:
             return InputError(
                 'The time "{text}" in the field {field} has no date. Join date and time in one '
-                "field or, if all points lie within one day, set TIME_FORMAT to %H:%M:%S.",
+                "field or, if all points lie within one day, set `time_format` to %H:%M:%S.",
                 text=text,
                 field=self._field,
             )
         return InputError(
             'The time "{text}" in the field {field} cannot be read, or is not spelled like the '
-            "others. Correct it, choose another TIME_FIELD, or describe it in TIME_FORMAT, such "
+            "others. Correct it, choose another `time`, or describe it in `time_format`, such "
             "as %d/%m/%Y %H:%M.",
             text=text,
             field=self._field,

@@ -28,7 +28,7 @@ class RowBatch:
     xyz: np.ndarray
     """(n, 3) in the layer's CRS; NaN where missing."""
     columns: dict[str, np.ndarray]
-    """By field name, as `core.columns` takes them."""
+    """By field name, as `core.fixes.columns` takes them."""
     focus: np.ndarray | None = None
 
 
@@ -65,7 +65,7 @@ def coordinates(wkbs: np.ndarray) -> np.ndarray:
     if wkbs.dtype.kind == "V" and not np.ma.is_masked(wkbs):
         return _decoded(np.ma.getdata(wkbs).tobytes(), wkbs.itemsize)
     blobs = objects([blob or b"" for blob in wkbs.tolist()])
-    sizes = np.fromiter(map(len, blobs), int, len(blobs))
+    sizes = np.fromiter(map(len, blobs), np.int64, len(blobs))
     xyz = np.full((len(blobs), 3), np.nan)
     for size in np.unique(sizes[sizes > _MULTI_HEADER_BYTES]).tolist():
         xyz[sizes == size] = _decoded(b"".join(blobs[sizes == size]), size)

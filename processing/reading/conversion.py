@@ -60,7 +60,7 @@ def to_rows(
     ids, scenes, visible = Coder(), Coder(), Coder()
     heights = Numbers(roles.height.name() if roles.height else "Z")
     context = {name: Measurements(name, as_text) for name, (_, as_text) in roles.context.items()}
-    readers: list[tuple[QgsField | None, Any]] = [
+    parsers: list[tuple[QgsField | None, Any]] = [
         *[(roles.time, times), (roles.id, ids), (roles.scene, scenes)],
         *[(roles.height, heights), (roles.visible, visible)],
         *[(field, context[name]) for name, (field, _) in roles.context.items()],
@@ -75,17 +75,17 @@ def to_rows(
         kept = slice(None) if placed.all() else placed
         xs.add(xy[kept, 0])
         ys.add(xy[kept, 1])
-        for field, reader in readers:
+        for field, parser in parsers:
             if field is not None and placed.any():
-                reader.add(batch.columns[field.name()][kept])
+                parser.add(batch.columns[field.name()][kept])
         if roles.use_z:
             heights.add(batch.xyz[kept, 2] * projection.z_unit)
         if batch.focus is not None:
             focus.add(batch.focus[kept])
 
-    def finished(reader: Any) -> Any:
+    def finished(parser: Any) -> Any:
         progress(1)
-        return reader.finish()
+        return parser.finish()
 
     x, matches = xs.take(), focus.take()
     return Rows(
@@ -97,7 +97,7 @@ def to_rows(
         space=projection.space,
         scenes=finished(scenes) if roles.scene else None,
         heights=finished(heights) if roles.height or roles.use_z else None,
-        context={name: finished(reader) for name, reader in context.items()},
+        context={name: finished(parser) for name, parser in context.items()},
         focus=matches if len(matches) else None,
         outliers=_false(finished(visible)) if roles.visible else None,
         unplaced=read - len(x),

@@ -131,7 +131,10 @@ def _transformed(xy: np.ndarray, transform: QgsCoordinateTransform) -> np.ndarra
 
 
 def _as_line(xy: np.ndarray, transform: QgsCoordinateTransform) -> np.ndarray:
-    """QGIS transforms many points in one call only as a line. NaN from the first failure on."""
+    """QGIS transforms many points in one call only as a line. NaN from the first failure on.
+
+    pyproj is no faster to speak of, and its 3.7 crashes on a thread that Qt uses twice.
+    """
     line = QgsGeometry()
     line.fromWkb(_LINE_HEADER.pack(1, 2, len(xy)) + xy.astype("<f8").tobytes())
     try:

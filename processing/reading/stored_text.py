@@ -57,13 +57,13 @@ class StoredText:
                         texts[name].add(np.array([text.encode() for text in column], "S"))
         self._ids = ids.take()
         self._order = np.argsort(self._ids, kind="stable")
-        self._texts = {name: pile.take() for name, pile in texts.items() if len(self._ids)}
+        self._texts = {name: column.take() for name, column in texts.items() if len(self._ids)}
 
     def has(self, field: QgsField) -> bool:
         return field.name() in self._texts
 
     def column(self, features: Sequence[QgsFeature], field: QgsField) -> np.ndarray:
-        ids = np.array([feature.id() for feature in features])
+        ids = np.array([feature.id() for feature in features], np.int64)
         rows = self._order.take(np.searchsorted(self._ids, ids, sorter=self._order), mode="clip")
         texts = self._texts[field.name()][rows]
         index, edits = self._points.fields.indexOf(field.name()), self._points.edits

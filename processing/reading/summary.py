@@ -52,7 +52,7 @@ def log_summary(run: Run, layer: TrackLayer) -> None:
 
 
 def _median_speed(tracks: Tracks) -> float:
-    steps = np.linspace(0, len(tracks.time_us) - 2, _SAMPLED_STEPS).astype(int)
+    steps = np.linspace(0, len(tracks.time_us) - 2, _SAMPLED_STEPS, dtype=np.int64)
     steps = steps[~np.isin(steps + 1, tracks.offsets)]
     lengths = np.linalg.norm(tracks.ground[steps + 1] - tracks.ground[steps], axis=1)
     return (

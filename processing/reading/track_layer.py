@@ -115,16 +115,16 @@ def _read_rows(
     focus: Focus | None,
     progress: Progress,
 ) -> Rows:
-    def gathered(batches: Any) -> Rows:
+    def rows_of(batches: Any) -> Rows:
         with closing(batches):
             return to_rows(batches, roles, projection, points.count, progress)
 
     try:
-        return gathered(_file_batches(points, roles.fields, focus))
+        return rows_of(_file_batches(points, roles.fields, focus))
     except NeedsProvider:
         pass
     try:
-        return gathered(feature_batches(points, roles.fields, focus, progress))
+        return rows_of(feature_batches(points, roles.fields, focus, progress))
     except GdalError as error:
         raise InputError("INPUT could not be read: {why}", why=error) from None
 

@@ -112,7 +112,7 @@ def test_missing_heights_are_interpolated_or_on_the_ground():
     [
         ([], [], "no points"),
         ([1, 2, 3], [0, 1, 2], "only one fix"),
-        ([1] * 5, [0, 0, 0, 1, 1], "ID_FIELD.*too coarse"),
+        ([1] * 5, [0, 0, 0, 1, 1], "`ids`.*too coarse"),
         ([None, 1], [0, None], "1 no id, 1 no time"),
         ([1, 1], [0], "same length"),
     ],

@@ -1,3 +1,5 @@
+import _strptime
+import calendar
 import random
 from datetime import datetime, timedelta, timezone
 
@@ -77,21 +79,40 @@ def test_time_format(values, text_format, expected):
     ("values", "message"),
     [
         (["01/06/2024 10:00", "02/06/2024 10:00"], "1 June 2024 or 6 January 2024.*%d/%m/%Y"),
-        (["20/03/21"], "TIME_FORMAT"),
+        (["20/03/21"], "`time_format`"),
         (["20/03/2021", "03/21/2021"], "not spelled like the others"),
         (["2021-02-30 10:00"], "2021-02-30"),
         (["2021-03-20 25:00"], "25:00"),
         (["2021-03-20 10:00 CET"], "CET"),
         (["10:00:01"], "no date"),
-        (np.array([44012.000694, 44012.001505]), "TIME_UNIT to 86400"),
+        (np.array([44012.000694, 44012.001505]), "`time_unit_s` to 86400"),
         (["1.5", "soon"], "soon"),
-        (np.array([1717236000000]), "TIME_UNIT to 0.001"),
-        (np.array([20240601, 20240602]), "TIME_FORMAT to %Y%m%d"),
+        (np.array([1717236000000]), "`time_unit_s` to 0.001"),
+        (np.array([20240601, 20240602]), "`time_format` to %Y%m%d"),
     ],
 )
 def test_never_guesses(values, message):
     with pytest.raises(InputError, match=message):
         read(values)
+
+
+@pytest.mark.parametrize(
+    ("text", "text_format"),
+    [
+        ("20-Oct-2021 13:05", ""),
+        ("13:05 20 October 2021", "%H:%M %d %B %Y"),
+        ("Wed Oct 20 13:05:00 UTC 2021", "%a %b %d %H:%M:%S %Z %Y"),
+        ("Wednesday, 1.05 PM, 20oct21", "%A, %H.%M %p, %d%b%y"),
+        ("Wed Oct 20 13:05:00 2021", "%c"),
+    ],
+)
+def test_names_are_english_in_any_locale(text, text_format, monkeypatch):
+    """Few machines have a second locale, so this renames what strptime takes from one."""
+    for names, count in (("month_abbr", 13), ("month_name", 13), ("day_abbr", 7), ("day_name", 7)):
+        monkeypatch.setattr(calendar, names, [f"{names}{n}" for n in range(count)])
+    monkeypatch.setattr(_strptime, "_TimeRE_cache", _strptime.TimeRE())
+    monkeypatch.setattr(_strptime, "_regex_cache", {})
+    assert read([text], text_format=text_format).tolist() == instants("2021-10-20T13:05")
 
 
 def test_numbers_are_in_the_given_unit():
