@@ -31,6 +31,9 @@ class PointLayer(Parameter):
         points = QgsProcessing.SourceType.TypeVectorPoint
         return QgsProcessingParameterFeatureSource(self.name, self.label, [points])
 
+    def prepare(self, run: Run) -> Points:
+        return Points.of_parameter(run, self.name)
+
 
 class TrackInput(Group):
     INPUT = PointLayer(
@@ -114,7 +117,7 @@ class TrackInput(Group):
             "time_format": self.TIME_FORMAT.read(run),
         }
         layer = read_tracks(
-            Points.of_parameter(run, self.INPUT.name),
+            self.INPUT.prepared(run),
             source,
             run.progress,
             context_fields=context_fields,
