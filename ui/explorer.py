@@ -5,11 +5,9 @@ from __future__ import annotations
 from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtWidgets import QSplitter, QTabWidget
 
-from ..processing.results.header import Kind
 from .canvas.marks import Marks
 from .model.cutting import Cutting
 from .model.panel_model import PanelModel
-from .model.result import CLUSTERED, SCORED, SIGNED
 from .views.fuzzy import FuzzyView
 from .views.neighbours import NeighboursView
 from .views.signature import SignatureView
@@ -17,6 +15,7 @@ from .views.timeline import TimelineView
 from .views.tree import TreeView
 from .views.view import View
 
+_DETAILS = "signature", "timeline", "neighbours", "fuzzy"
 _SIDE_BY_SIDE_RATIO = 1.3
 _SIDE_BY_SIDE_PIXELS = 660
 
@@ -64,11 +63,11 @@ class Explorer(QSplitter):
 
     def arrange(self) -> None:
         result = self._model.result
-        kind = result.header.kind if result else None
-        fuzzy = kind is Kind.TRAJECTORIES and result and result.header.settings.get("fuzzy")
-        suits = kind in SIGNED, kind not in (*SCORED, None), kind in SCORED, fuzzy or kind is None
-        views = [view for view, wanted in zip(self._details, suits) if wanted]
-        self.tree.setVisible(kind in CLUSTERED)
+        names = set(result.views if result else ["fuzzy"])
+        if result and not result.header.settings.get("fuzzy"):
+            names.discard("fuzzy")
+        views = [view for name, view in zip(_DETAILS, self._details) if name in names]
+        self.tree.setVisible("clusters" in names)
         if views != [self.tabs.widget(at) for at in range(self.tabs.count())]:
             self.tabs.clear()
             for view in views:

@@ -82,7 +82,7 @@ def cluster(
         height = best_height(joins, probes, probe_distances, portion(progress, 0.6, 0.7))
     labels = cut(joins, height)
 
-    leaf = np.full(items, -1)
+    leaf = np.full(items, -1, np.int64)
     leaf[leaves] = np.arange(len(leaves))
     sampled = leaf >= 0
     rest = np.flatnonzero(~sampled)
@@ -143,6 +143,18 @@ def _nearest_leaves(
 
     blocks = ragged.batches(np.full(len(items), len(copies)), _BLOCK_DISTANCES)
     return np.concatenate(list(map_blocks(assign, blocks, progress)))
+
+
+def typical_items(
+    distances: Distances, leaves: np.ndarray, labels: np.ndarray, progress: Progress
+) -> np.ndarray:
+    """`Clustering.typical` under another cut, which gives the items in `leaves` these `labels`."""
+    probes, to_leaves = _sample(len(leaves), PROBES, 0), distances(leaves)
+    blocks = ragged.batches(np.full(len(probes), len(leaves)), _BLOCK_DISTANCES)
+    rows = map_blocks(lambda at: to_leaves(leaves[probes[at]]).astype(np.float32), blocks, progress)
+    probe_distances = np.vstack(list(rows))
+    probe_distances[np.arange(len(probes)), probes] = 0
+    return leaves[_typical_leaves(labels, probes, probe_distances)]
 
 
 def _typical_leaves(

@@ -27,7 +27,7 @@ def cut(joins: np.ndarray, height: float) -> np.ndarray:
 
     A join that is not known (NaN) is cut. A tree in one piece is one cluster, however small.
     """
-    pieces = np.concatenate([[0], np.cumsum(~(joins <= height))])
+    pieces = np.concatenate([[0], np.cumsum(~(joins <= height), dtype=np.int64)])
     sizes = np.bincount(pieces)
     numbers = np.empty(len(sizes), np.int64)
     numbers[np.argsort(-sizes, kind="stable")] = np.arange(1, len(sizes) + 1)

@@ -32,8 +32,8 @@ def forks(joins: np.ndarray) -> Forks:
         top[first] = top[last] = (left[0] + right[0]) / 2, heights[join]
     firsts, lasts, left_x, left_y, right_x, right_y = np.array(rows).reshape(count, 6).T
     return Forks(
-        firsts.astype(int),
-        lasts.astype(int),
+        firsts.astype(np.int64),
+        lasts.astype(np.int64),
         np.column_stack([left_x, left_x, right_x, right_x]),
         np.column_stack([left_y, joins, joins, right_y]),
     )

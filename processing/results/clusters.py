@@ -6,21 +6,34 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from qgis.core import QgsCategorizedSymbolRenderer, QgsVectorLayer
 
 from ...core import ragged
 from ...core.clustering.clusters import Clustering
 from ...core.clustering.cuts import cut, height_for_count
+from ...core.language import tr
+from ..styles.renderers import by_cluster
 from ..writing.table import Column, integers, reals
 from .header import Header, damaged
 
-CLUSTER, LEAF, SAMPLED, JOIN_LEFT, JOIN_RIGHT = (
-    "cluster",
-    "leaf",
-    "sampled",
-    "join_left",
-    "join_right",
-)
-TREE_FIELDS = CLUSTER, LEAF, SAMPLED, JOIN_LEFT, JOIN_RIGHT
+TREE_FIELDS = "cluster", "leaf", "sampled", "join_left", "join_right"
+CLUSTER, LEAF, SAMPLED, JOIN_LEFT, JOIN_RIGHT = TREE_FIELDS
+TREE_HIDDEN = LEAF, JOIN_LEFT, JOIN_RIGHT
+TREE_ALIASES = {
+    CLUSTER: tr("Cluster"),
+    "typical": tr("Most typical of its cluster"),
+    SAMPLED: tr("In the tree"),
+}
+
+
+def by_stored_cluster(layer: QgsVectorLayer) -> QgsCategorizedSymbolRenderer:
+    """The legend describes a cluster by its most typical member, where that has words."""
+    stored = layer.uniqueValues(layer.fields().lookupField(CLUSTER))
+    names = {int(number): "" for number in stored if isinstance(number, (int, float))}
+    if {CLUSTER, "typical", "meaning", "id_k"} <= set(layer.fields().names()):
+        typical = layer.getFeatures(f'"typical" = 1 and "{CLUSTER}" > 0')
+        names.update((feature[CLUSTER], feature["meaning"]) for feature in typical)
+    return by_cluster(layer, CLUSTER, names)
 
 
 def cluster_columns(clustering: Clustering) -> list[Column]:
@@ -30,7 +43,7 @@ def cluster_columns(clustering: Clustering) -> list[Column]:
     return [
         integers(CLUSTER, clustering.labels),
         integers(LEAF, leaf),
-        integers(SAMPLED, sampled.astype(int)),
+        integers(SAMPLED, sampled.astype(np.int64)),
         reals(JOIN_LEFT, np.where(sampled, joins[leaf], np.nan)),
         reals(JOIN_RIGHT, np.where(sampled, joins[leaf + 1], np.nan)),
     ]

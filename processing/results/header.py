@@ -30,7 +30,8 @@ class Kind(str, Enum):
 
 @dataclass(frozen=True)
 class Header:
-    kind: Kind
+    kind: str
+    """The name of a `ResultKind`."""
     source: dict[str, Any]
     """The input layer's id, name and fields. Never its address, which may hold a password."""
     settings: dict[str, Any]
@@ -52,7 +53,8 @@ class Header:
             stored = json.loads(text)
             if stored["format"] > FORMAT_VERSION:
                 raise InputError("A newer Movement Signatures made this layer. Update the plugin.")
-            return cls(Kind(stored["kind"]), dict(stored["source"]), dict(stored["settings"]))
+            kind = {known.value: known for known in Kind}.get(stored["kind"], stored["kind"])
+            return cls(kind, dict(stored["source"]), dict(stored["settings"]))
         except (ValueError, KeyError, TypeError, RecursionError):
             raise damaged() from None
 

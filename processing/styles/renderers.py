@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsColorRampShader,
-    QgsFeatureRenderer,
     QgsFeatureRequest,
     QgsGeometryGeneratorSymbolLayer,
     QgsLineSymbol,
@@ -18,7 +17,9 @@ from qgis.core import (
     QgsRendererCategory,
     QgsRuleBasedRenderer,
     QgsSingleBandPseudoColorRenderer,
+    QgsSymbol,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtGui import QColor
 
@@ -26,42 +27,44 @@ from ...core.language import tr
 from ...core.qtc import relations
 from ...core.qtc.relations import Calculus
 from .. import palette
-from ..results.clusters import CLUSTER
-from ..results.header import Kind
 
 _FEW_FEATURES = 300
 
 
-def line_renderer(layer: QgsVectorLayer, kind: Kind) -> QgsFeatureRenderer:
-    if kind is Kind.MATCHES:
-        return _by_role(layer)
-    if kind in (Kind.EPISODES, Kind.ENCOUNTERS):
-        return _by_relation(layer, arrows=kind is Kind.ENCOUNTERS)
-    renderer = cluster_renderer(layer, layer.uniqueValues(layer.fields().lookupField(CLUSTER)))
-    if kind is Kind.SIGNATURES and {CLUSTER, "typical", "meaning"} <= set(layer.fields().names()):
-        for typical in layer.getFeatures(f'"typical" = 1 and "{CLUSTER}" > 0'):
-            title = tr("{number}: {words}", number=typical[CLUSTER], words=typical["meaning"])
-            renderer.updateCategoryLabel(renderer.categoryIndexForValue(typical[CLUSTER]), title)
-    return renderer
+def by_category(
+    layer: QgsVectorLayer,
+    expression: str,
+    categories: Iterable[tuple[object, str, str]],
+    arrows: bool = True,
+) -> QgsCategorizedSymbolRenderer:
+    """Points or lines. A category is a value, its colour and its words in the legend."""
+    return QgsCategorizedSymbolRenderer(
+        expression,
+        [
+            QgsRendererCategory(value, symbol(layer, colour, arrows), words)
+            for value, colour, words in categories
+        ],
+    )
 
 
-def cluster_renderer(
-    layer: QgsVectorLayer, clusters: Iterable[object], expression: str = CLUSTER
+def by_cluster(
+    layer: QgsVectorLayer, expression: str, names: Mapping[int, str]
 ) -> QgsCategorizedSymbolRenderer:
     """Colours by the cluster numbers that `expression` gives. Rarer clusters lie on top."""
-    numbers = sorted(int(n) for n in clusters if isinstance(n, (int, float)))
-    categories = [
-        QgsRendererCategory(
-            number,
-            _line(layer, palette.cluster_colour(number)),
-            tr("Cluster {number}", number=number) if number else tr("Outliers"),
-        )
-        for number in sorted(numbers, key=lambda number: number == 0)
-    ]
-    renderer = QgsCategorizedSymbolRenderer(expression, categories)
+    categories = (
+        (number, palette.cluster_colour(number), cluster_title(number, names[number]))
+        for number in sorted(names, key=lambda number: (number == 0, number))
+    )
+    renderer = by_category(layer, expression, categories)
     renderer.setOrderBy(QgsFeatureRequest().addOrderBy(expression).orderBy())
     renderer.setOrderByEnabled(True)
     return renderer
+
+
+def cluster_title(number: int, name: str) -> str:
+    if not number:
+        return tr("Outliers")
+    return f"{number}: {name}" if name else tr("Cluster {number}", number=number)
 
 
 def signature_renderer(layer: QgsRasterLayer) -> QgsSingleBandPseudoColorRenderer:
@@ -84,45 +87,44 @@ def signature_renderer(layer: QgsRasterLayer) -> QgsSingleBandPseudoColorRendere
     return renderer
 
 
-def _by_relation(layer: QgsVectorLayer, arrows: bool) -> QgsCategorizedSymbolRenderer:
+def by_relation(layer: QgsVectorLayer, arrows: bool = True) -> QgsCategorizedSymbolRenderer:
     """QTC_C's 81 relations take the nine colours of their first two symbols."""
-    categories = [
-        QgsRendererCategory(
-            label[:4], _line(layer, palette.relation_colour(label), arrows), f"{label} {meaning}"
-        )
+    categories = (
+        (label[:4], palette.relation_colour(label), f"{label} {meaning}")
         for label, meaning in zip(relations.labels(Calculus.B), relations.meanings(Calculus.B))
-    ]
-    return QgsCategorizedSymbolRenderer('left("relation", 4)', categories)
+    )
+    return by_category(layer, 'left("relation", 4)', categories, arrows)
 
 
-def _by_role(layer: QgsVectorLayer) -> QgsRuleBasedRenderer:
+def by_role(layer: QgsVectorLayer) -> QgsRuleBasedRenderer:
     """The first part of each shape is the path of k, and the second that of l."""
     root = QgsRuleBasedRenderer.Rule(None)
     for part, (colour, title) in enumerate(zip(palette.ROLES, (tr("Object k"), tr("Object l"))), 1):
         path = QgsGeometryGeneratorSymbolLayer.create(
             {"geometryModifier": f"geometry_n($geometry, {part})", "SymbolType": "Line"}
         )
-        path.setSubSymbol(_line(layer, colour))
-        symbol = QgsLineSymbol()
-        symbol.changeSymbolLayer(0, path)  # the constructor would not take ownership in QGIS 3.22
-        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, label=title))
+        path.setSubSymbol(symbol(layer, colour))
+        line = QgsLineSymbol()
+        line.changeSymbolLayer(0, path)  # the constructor would not take ownership in QGIS 3.22
+        root.appendChild(QgsRuleBasedRenderer.Rule(line, label=title))
     return QgsRuleBasedRenderer(root)
 
 
-def _line(layer: QgsVectorLayer, colour: str, arrows: bool = True) -> QgsLineSymbol:
-    """Few lines are bold and show their direction; many are fine."""
+def symbol(layer: QgsVectorLayer, colour: str, arrows: bool = True) -> QgsSymbol:
+    """For the layer's points or lines. Few are bold, and many are fine."""
     few = layer.featureCount() <= _FEW_FEATURES
-    symbol = QgsLineSymbol.createSimple(
-        {
-            "color": colour,
-            "width": "0.5" if few else "0.3",
-            "capstyle": "round",
-            "joinstyle": "round",
-        }
+    size = "3" if few else "2"
+    if layer.geometryType() == QgsWkbTypes.GeometryType.PointGeometry:
+        return QgsMarkerSymbol.createSimple(
+            {"color": colour, "outline_color": "white", "size": size}
+        )
+    rounded = {"capstyle": "round", "joinstyle": "round"}
+    line = QgsLineSymbol.createSimple(
+        {"color": colour, "width": "0.5" if few else "0.3", **rounded}
     )
     if arrows:
-        head = {"name": "filled_arrowhead", "color": colour, "outline_style": "no"}
+        head = {"name": "filled_arrowhead", "color": colour, "outline_style": "no", "size": size}
         arrow = QgsMarkerLineSymbolLayer.create({"placement": "lastvertex"})
-        arrow.setSubSymbol(QgsMarkerSymbol.createSimple({**head, "size": "3" if few else "2"}))
-        symbol.appendSymbolLayer(arrow)
-    return symbol
+        arrow.setSubSymbol(QgsMarkerSymbol.createSimple(head))
+        line.appendSymbolLayer(arrow)
+    return line

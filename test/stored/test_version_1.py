@@ -7,9 +7,9 @@ import pytest
 from qgis.core import QgsProject, QgsVectorLayer
 
 from movesig.core.progress import silent
+from movesig.processing.results.on_load import style_result
 from movesig.processing.results.trajectories import parse_neighbours, read_model, read_variables
 from movesig.processing.samples import SAMPLES
-from movesig.processing.styles import style_result
 from movesig.test.support.headless import rows, run
 from movesig.ui.model.result import read_result
 from movesig.ui.model.snapshot import Snapshot

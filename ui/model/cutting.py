@@ -18,9 +18,8 @@ from qgis.utils import OverrideCursor
 
 from ...core import ragged
 from ...core.language import tr
-from ...processing.results.clusters import LEAF, StoredTree
-from ...processing.results.header import Kind
-from ...processing.styles.renderers import cluster_renderer, line_renderer
+from ...processing.results.clusters import LEAF, StoredTree, by_stored_cluster
+from ...processing.styles.renderers import by_cluster
 from ..links import Links
 from .jobs import Job
 from .panel_model import PanelModel
@@ -86,7 +85,7 @@ class Cutting(QObject):
         elif (expression := _cluster_expression(tree, model.labels)) != self._expression:
             self._own = self._own or layer.renderer().clone()
             self._expression = expression
-            _render(layer, cluster_renderer(layer, np.unique(model.labels).tolist(), expression))
+            _render(layer, by_cluster(layer, expression, dict.fromkeys(model.labels.tolist(), "")))
 
     def _showing_trial(self) -> bool:
         renderer = self._model.layer.renderer() if self._model.layer is not None else None
@@ -109,10 +108,9 @@ class Cutting(QObject):
             self.failed.emit(tr("This layer cannot be edited. Save it as a GeoPackage first."))
             return
         clusters, height = np.unique(model.labels).tolist(), model.trial_cut
-        kind = model.result.header.kind
         model.try_cut(None)
         with OverrideCursor(Qt.CursorShape.WaitCursor):
-            written = _edit(layer, kind, changes, clusters)
+            written = _edit(layer, changes, clusters)
         if written:
             self.stored.emit()
         else:
@@ -120,7 +118,7 @@ class Cutting(QObject):
             self.failed.emit(tr("The layer refused the new values, and is unchanged."))
 
 
-def _edit(layer: QgsVectorLayer, kind: Kind, changes: Changes, clusters: list[int]) -> bool:
+def _edit(layer: QgsVectorLayer, changes: Changes, clusters: list[int]) -> bool:
     index = {name.lower(): at for at, name in enumerate(layer.fields().names())}
     layer.beginEditCommand(tr("Cut the dendrogram"))
     for fid, (new, old) in changes.items():
@@ -129,7 +127,7 @@ def _edit(layer: QgsVectorLayer, kind: Kind, changes: Changes, clusters: list[in
                 layer.destroyEditCommand()
                 return False
     if layer.isSpatial():
-        renderer = line_renderer(layer, kind)
+        renderer = by_stored_cluster(layer)
         # Until edits are saved, QGIS still lists the old numbers among a field's values.
         for at, category in reversed(list(enumerate(renderer.categories()))):
             if category.value() not in clusters:

@@ -8,6 +8,7 @@ from qgis.core import QgsApplication, QgsTask
 
 from ...core.errors import Cancelled, MovesigError
 from ...core.progress import Progress, silent
+from ...processing.setting_names import with_parameter_names
 
 Work = Callable[[Progress], Any]
 
@@ -52,7 +53,7 @@ class Job:
         if not isinstance(outcome, Exception):
             self._done(outcome)
             return
-        self._failed(str(outcome))
+        self._failed(with_parameter_names(str(outcome)))
         if not isinstance(outcome, MovesigError):
             raise outcome
 

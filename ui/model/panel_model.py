@@ -20,7 +20,7 @@ from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
 from ...core.language import tr
 from ...processing.reading.clock import stored_clock, stored_time_us
-from ...processing.results.header import Kind, damaged
+from ...processing.results.header import damaged
 from ...processing.results.trajectories import read_model
 from ..links import Links
 from .jobs import Job
@@ -157,7 +157,7 @@ class PanelModel(QObject):
 
     def _take(self, result: Result) -> None:
         self.result, self.fuzzy, self.problem = result, None, ""
-        if result.header.kind is Kind.TRAJECTORIES:
+        if "fuzzy" in result.views:
             try:
                 self.fuzzy = read_model(self.layer)
             except InputError as error:

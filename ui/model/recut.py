@@ -9,11 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core import ragged
-from ...core.clustering.clusters import PROBES, Clustering
+from ...core.clustering.clusters import Clustering, typical_items
 from ...core.progress import Progress, portion
 from ...core.sesi.cluster_profiles import profile_clusters
-from ...core.sesi.comparison import SignatureComparison
 from ...processing.results.clusters import CLUSTER, StoredTree
 from ...processing.results.header import HEADER_FIELD
 from ...processing.results.stored import stored_text
@@ -22,8 +20,6 @@ from .snapshot import Snapshot
 
 Changes = dict[int, tuple[dict[str, Any], dict[str, Any]]]
 """By feature id, its new and its old values by field name."""
-
-_BLOCK_DISTANCES = 2_000_000
 
 
 def recut(
@@ -42,12 +38,14 @@ def recut(
         new[HEADER_FIELD] = [json.loads(new[HEADER_FIELD][0])] * len(labels)
     if signed := result.signed:
         comparison = signed.comparison
-        typical = _typical(comparison, tree, labels, portion(progress, 0.3, 0.8))
+        typical = typical_items(
+            comparison.distances, tree.owner, labels[tree.owner], portion(progress, 0.3, 0.8)
+        )
         clustering = Clustering(labels, tree.leaf, tree.sampled, tree.joins, height, typical)
         _, telling = profile_clusters(comparison, clustering, portion(progress, 0.8, 1))
         pattern = cache(lambda at: signed.pattern(comparison.pair[at], comparison.cell[at]))
         new["pattern"], new["meaning"] = map(list, zip(*map(pattern, telling.tolist())))
-        new["typical"] = np.isin(np.arange(len(labels)), typical).astype(int).tolist()
+        new["typical"] = np.isin(np.arange(len(labels)), typical).astype(np.int64).tolist()
     else:
         stored = [old[fid].get("typical") for fid in result.fids.tolist()]
         new["typical"] = _still_typical(tree, labels, stored)
@@ -60,22 +58,6 @@ def recut(
         ]
         changes[fid] = {n: new[n][row] for n in differ}, {n: before[n] for n in differ}
     return changes
-
-
-def _typical(
-    comparison: SignatureComparison, tree: StoredTree, labels: np.ndarray, progress: Progress
-) -> np.ndarray:
-    """For each cluster, the leaf with the least mean distance to the others."""
-    typical = []
-    for number in range(1, labels.max() + 1):
-        members = tree.owner[labels[tree.owner] == number]
-        probes = members[:: len(tree.owner) // (PROBES + 1) + 1]
-        to_members, sums = comparison.distances(members), np.zeros(len(members))
-        for block in ragged.batches(np.full(len(probes), len(members)), _BLOCK_DISTANCES):
-            progress((number - 1 + block.start / len(probes)) / labels.max())
-            sums += to_members(probes[block]).sum(axis=0)
-        typical.append(members[sums.round(9).argmin()])
-    return np.array(typical, np.int64)
 
 
 def _still_typical(tree: StoredTree, labels: np.ndarray, stored: list[Any]) -> list[Any]:

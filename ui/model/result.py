@@ -17,15 +17,13 @@ from ...core.progress import Progress, portion
 from ...core.sesi.comparison import SignatureComparison
 from ...core.sesi.mosaic import SINGLE, Mosaic
 from ...processing.results.clusters import TREE_FIELDS, StoredTree, read_tree
-from ...processing.results.header import HEADER_FIELD, Header, Kind, damaged
+from ...processing.results.header import HEADER_FIELD, Header, damaged
+from ...processing.results.kinds import kind_of
 from ...processing.results.signature_text import SIGNATURE_FIELD, PairIds, read_signatures
 from ...processing.results.signatures import Method, read_method
 from ...processing.results.trajectories import NUMBER_FIELD
 from .snapshot import Snapshot
 
-SIGNED = Kind.SIGNATURES, Kind.HYPER_SIGNATURES
-CLUSTERED = *SIGNED, Kind.TRAJECTORIES
-SCORED = Kind.TRAJECTORIES, Kind.NEIGHBOURS
 _OBJECT_FIELDS = "id_k", "id_l", "id", "id_a"
 _NAME_FIELDS = *_OBJECT_FIELDS, "scene", "part", "part_a", "sig_id", "encounter", NUMBER_FIELD
 
@@ -74,6 +72,10 @@ class Result:
 
     def __len__(self) -> int:
         return len(self.fids)
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return kind_of(self.header).views
 
     def rows_of(self, fids: Collection[int]) -> np.ndarray:
         return np.flatnonzero(np.isin(self.fids, np.fromiter(fids, np.int64, len(fids))))
@@ -132,15 +134,15 @@ def read_result(snapshot: Snapshot, progress: Progress) -> Result:
         raise InputError("This layer mixes features of several runs. Show one run at a time.")
     header = Header.parse(headers.pop())
 
-    order = np.argsort(fids)
-    if header.kind in CLUSTERED:  # features that were drawn by hand have no place in the tree
+    order, views = np.argsort(fids), kind_of(header).views
+    if "clusters" in views:  # features that were drawn by hand have no place in the tree
         order = order[texts[HEADER_FIELD][order] != ""]
     texts = {name: values[order] for name, values in texts.items()}
     parts: dict[str, Any] = {}
     problems = {}
-    for part, kinds, read in ("tree", CLUSTERED, _tree), ("signed", SIGNED, _signed):
+    for part, view, read in ("tree", "clusters", _tree), ("signed", "signature", _signed):
         try:
-            parts[part] = read(header, texts, progress) if header.kind in kinds else None
+            parts[part] = read(header, texts, progress) if view in views else None
         except InputError as error:
             problems[part] = str(error)
     kept = {name: texts[name] for name in _NAME_FIELDS if name in texts}

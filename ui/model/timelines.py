@@ -19,7 +19,7 @@ from ...core.qtc.timeline import Timeline, timeline_of
 from ...processing.reading.clock import stored_time_us
 from ...processing.reading.points import Points
 from ...processing.reading.track_layer import TrackLayer, read_tracks
-from ...processing.results.header import Header, Kind, damaged
+from ...processing.results.header import Header, damaged
 from ...processing.results.pairs import read_pair_rule
 from ...processing.results.stored import stored_text
 from ...processing.writing.shapes import lines
@@ -47,7 +47,7 @@ class Movement:
     @classmethod
     def read(cls, points: Points, header: Header, progress: Progress) -> Movement:
         rule = read_pair_rule(header)
-        if header.kind is Kind.MATCHES:
+        if header.kind == "matches":
             rule = replace(
                 rule, calculus=parse_pattern(str(header.settings.get("pattern"))).calculus
             )

@@ -52,10 +52,12 @@ class Grid:
         strength = abs(values[self.columns])
         row, column = self._places[0] // size - rows.start, self._places[1] // size - columns.start
         inside = (row >= 0) & (row < len(rows)) & (column >= 0) & (column < len(columns))
-        shown = np.flatnonzero(inside & (strength > 0))
-        shown = shown[np.argsort(-strength[shown], kind="stable")]
-        blocks, strongest = np.unique(row[shown] * len(columns) + column[shown], return_index=True)
-        picture.flat[blocks] = self.columns[shown[strongest]]
+        filled = np.flatnonzero(inside & (strength > 0))
+        filled = filled[np.argsort(-strength[filled], kind="stable")]
+        blocks, strongest = np.unique(
+            row[filled] * len(columns) + column[filled], return_index=True
+        )
+        picture.flat[blocks] = self.columns[filled[strongest]]
         return picture
 
     def place_of(self, column: int) -> tuple[int, int]:

@@ -49,7 +49,9 @@ class Raster(pg.ViewBox):
             return None
         grid, panel, _ = self._shown
         point, size = self.mapSceneToView(place), self._block_size(grid)
-        row, column = np.clip([point.y(), point.x()], 0, np.subtract(grid.shape, 1)).astype(int)
+        row, column = np.clip([point.y(), point.x()], 0, np.subtract(grid.shape, 1)).astype(
+            np.int64
+        )
         block = (range(number // size, number // size + 1) for number in (row, column))
         strongest = grid.picture(panel.values, size, *block).item()
         return grid.place_of(strongest) if 0 <= strongest < grid.empty else (row, column)

@@ -64,21 +64,21 @@ class Strip(pg.GraphicsWidget):
             return
         origin = self.mapFromItem(self._box, QPointF()).x()
         width, height = self._box.width(), self.height()
-        shown = np.flatnonzero((runs.end >= low) & (runs.start <= high))
+        visible = np.flatnonzero((runs.end >= low) & (runs.start <= high))
         left, right = (
-            np.clip((x[shown] - low) * width / (high - low), 0, width) + origin
+            np.clip((x[visible] - low) * width / (high - low), 0, width) + origin
             for x in (runs.start, runs.end)
         )
         left, right = left.round(), right.round()
-        crowded = len(shown) > width / 3
-        widest = np.arange(len(shown))
+        crowded = len(visible) > width / 3
+        widest = np.arange(len(visible))
         if crowded:
             widest = ragged.first_minima(left - right, ragged.run_offsets(left))
         painter.setFont(self._ink.font)
         metrics = QFontMetricsF(self._ink.font)
         # Slivers come last, so that their neighbours do not cover them.
         for at in widest[np.argsort(right[widest] - left[widest] < 2, kind="stable")].tolist():
-            box, run = QRectF(left[at], 0, right[at] - left[at], height), int(shown[at])
+            box, run = QRectF(left[at], 0, right[at] - left[at], height), int(visible[at])
             if box.width() < 2:
                 box = QRectF(left[at] - (not crowded), 0, 2 - crowded, height)
             colour = runs.colour(run)

@@ -54,16 +54,16 @@ class TimelinePlot(Plot):
         self._cursor.hide()
         self.box.addItem(self._cursor)
         self.describe: Callable[[int], str] = lambda time_us: ""
-        self._course: Timeline | None = None
+        self._timeline: Timeline | None = None
         self._period_us = 0, 0
         self._unit_us: float = SECOND_US
         self.box.sigXRangeChanged.connect(self._draw_curve)
 
-    def show_course(
+    def show_timeline(
         self, timeline: Timeline, period_us: tuple[int, int], unit_s: float | None, distance: str
     ) -> None:
         """`period_us` is lit if it is only a part. Times are dates unless they have a `unit_s`."""
-        self._course, self._period_us = timeline, period_us
+        self._timeline, self._period_us = timeline, period_us
         self._unit_us = (unit_s or 1) * SECOND_US
         dates = unit_s is None
         if dates != isinstance(self.chart.getAxis("bottom"), _DateAxis):
@@ -79,14 +79,14 @@ class TimelinePlot(Plot):
         self.redraw()
 
     def show_all(self) -> None:
-        if timeline := self._course:
+        if timeline := self._timeline:
             x = timeline.start_us[0] / self._unit_us, timeline.end_us[-1] / self._unit_us
             farthest = float(np.nan_to_num(timeline.distance_m).max(initial=0)) or 1
             self.box.setRange(xRange=x, yRange=(0, 1.08 * farthest), padding=0)
 
     def redraw(self) -> None:
         super().redraw()
-        ink, timeline = self.ink, self._course
+        ink, timeline = self.ink, self._timeline
         self.strip.setFixedHeight(2 * QFontMetricsF(ink.font).height())
         self._curve.setPen(ink.pen(ink.shade(0.85), width=1.5))
         self._cursor.setPen(ink.pen(ink.accent))
@@ -107,10 +107,10 @@ class TimelinePlot(Plot):
 
     def _draw_curve(self) -> None:
         """Only what is in view, and from its left edge: SVG neither clips nor keeps ten digits."""
-        if self._course is None:
+        if self._timeline is None:
             return
-        (low, high), time = self.box.viewRange()[0], self._course.time_us / self._unit_us
-        distance, inside = self._course.distance_m, (time > low) & (time < high)
+        (low, high), time = self.box.viewRange()[0], self._timeline.time_us / self._unit_us
+        distance, inside = self._timeline.distance_m, (time > low) & (time < high)
         first, last = np.interp([low, high], time, distance)
         x, y = np.hstack([low, time[inside], high]), np.hstack([first, distance[inside], last])
         if len(x) > _MOST_POINTS:
@@ -125,14 +125,14 @@ class TimelinePlot(Plot):
 
     def point_at(self, place: QPointF | None) -> str:
         area = self.box.sceneBoundingRect()
-        if place is None or not self._course or not area.left() <= place.x() <= area.right():
+        if place is None or not self._timeline or not area.left() <= place.x() <= area.right():
             self._cursor.hide()
             self.moved.emit(None)
             return ""
         x = self.box.mapSceneToView(place).x()
         self._cursor.setValue(x)
         self._cursor.show()
-        ends_us = self._course.start_us[0], self._course.end_us[-1]
+        ends_us = self._timeline.start_us[0], self._timeline.end_us[-1]
         time_us = int(np.clip(round(x * self._unit_us), *ends_us))
         self.moved.emit(time_us)
         return self.describe(time_us)

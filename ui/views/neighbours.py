@@ -14,7 +14,7 @@ from ...core.fuzzy.model import Model
 from ...core.language import tr
 from ...core.progress import silent
 from ...processing import palette
-from ...processing.results.header import Kind, damaged
+from ...processing.results.header import damaged
 from ...processing.results.stored import stored_text
 from ...processing.results.trajectories import (
     MOST_STORED_NEIGHBOURS,
@@ -73,7 +73,7 @@ class NeighboursView(View):
             self.explain(tr("Select a trajectory to see which others are most like it, and why."))
             return
         row, self._variables = self.feature.currentData(), read_variables(result.header)
-        if result.header.kind is Kind.NEIGHBOURS:
+        if result.header.kind == "neighbours":
             self.neighbours = _listed(result, row, Snapshot(self.model.layer), self._variables)
         else:
             stored = stored_text(self.model.value(row, NEIGHBOURS_FIELD))

@@ -17,7 +17,6 @@ from ...core.space import Space
 from ...processing import palette
 from ...processing.reading.points import Points
 from ...processing.reading.projection import Projection
-from ...processing.results.header import Kind
 from ..canvas.marks import VEIL, Dot, Line, Marks
 from ..model.jobs import Job
 from ..model.panel_model import PanelModel
@@ -84,7 +83,7 @@ class TimelineView(View):
             if not self.reading.running:
                 points, header = Points.of(source), result.header
                 self.reading.start(lambda progress: Movement.read(points, header, progress))
-        elif result.header.kind is Kind.EPISODES:
+        elif result.header.kind == "episodes":
             stored = result, at, Snapshot(model.layer), model.clock()
             self.labelling.start(lambda progress: stored_timeline(*stored, progress))
         else:
@@ -115,7 +114,7 @@ class TimelineView(View):
         self.sources.setVisible(bool(rows) and self.sources.count() > 1)
 
     def _pair_of(self, result: Result, at: int) -> Pair:
-        if result.header.kind is Kind.HYPER_SIGNATURES:
+        if result.header.kind == "hyper-signatures":
             if result.signed is None:
                 raise missing_field("signature")
             k, l = map(str, result.signed.pair_ids[self.pairs.currentData()])
@@ -153,7 +152,7 @@ class TimelineView(View):
         self._unit = "m" if Projection(crs).space is Space.EARTH else ""
         title = tr("Distance (m)") if self._unit else tr("Distance")
         self.explain("")
-        self.plot.show_course(
+        self.plot.show_timeline(
             timeline, pair.period_us, clock.unit_s if clock.numeric else None, title
         )
         self.shares.show_bars(_shares(timeline))

@@ -7,6 +7,7 @@ from typing import Any
 from qgis.PyQt.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.errors import InputError
+from ...processing.setting_names import with_parameter_names
 from ..model.panel_model import PanelModel
 from ..widgets import Text, column
 
@@ -42,7 +43,7 @@ class View(QWidget):
         try:
             self.present()
         except InputError as error:
-            self.explain(str(error))
+            self.explain(with_parameter_names(str(error)))
 
     def explain(self, why: str) -> None:
         """Show this in place of the content; empty text shows the content."""

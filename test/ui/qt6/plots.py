@@ -149,7 +149,7 @@ def test_a_lone_cell_stays_visible_and_clickable_in_the_largest_raster():
 def test_timeline(colours, unit_s):
     tracks = as_tracks({"a": straight((0, 0), (1, 0)), "b": straight((9, 1), (-1, 0))})
     plot = TimelinePlot()
-    plot.show_course(timeline_of(pair_up(tracks), 0, 1, 0, 1), (0, 3_000_000), unit_s, "Distance")
+    plot.show_timeline(timeline_of(pair_up(tracks), 0, 1, 0, 1), (0, 3_000_000), unit_s, "Distance")
     times = heard(shown(plot).moved)
     assert {palette.relation_colour("(- -)"), palette.relation_colour("(+ +)")} <= colours(plot)
     move(plot, at(plot.box, 4 / (unit_s or 1), 1))

@@ -11,9 +11,11 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..results.header import read_header
-from .fields import describe_fields, make_temporal
-from .renderers import line_renderer, signature_renderer
+from ..reading.clock import stored_clock
+from ..styles.fields import describe_fields, make_temporal
+from ..styles.renderers import signature_renderer
+from .header import HEADER_FIELD, read_header
+from .kinds import kind_of
 
 
 def style_result(layer: QgsVectorLayer) -> None:
@@ -21,10 +23,13 @@ def style_result(layer: QgsVectorLayer) -> None:
     header = read_header(layer)
     if header is None:
         return
-    describe_fields(layer)
+    kind = kind_of(header)
+    describe_fields(layer, kind.aliases, {HEADER_FIELD, *kind.hidden})
     if layer.isSpatial():
-        layer.setRenderer(line_renderer(layer, header.kind))
-        make_temporal(layer, header)
+        if kind.renderer:
+            layer.setRenderer(kind.renderer(layer))
+        if kind.period:
+            make_temporal(layer, stored_clock(header.source), *kind.period)
         layer.triggerRepaint()
 
 
