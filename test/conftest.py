@@ -13,11 +13,12 @@ ROOT = Path(__file__).resolve().parents[1]
 SCRATCH = Path(tempfile.mkdtemp(prefix="movesig-test-"))
 atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 
-PLUGINS = SCRATCH / "plugins"
-PLUGINS.mkdir()
-(PLUGINS / "movesig").symlink_to(ROOT, target_is_directory=True)
-sys.path.insert(0, str(PLUGINS))
-os.environ["QGIS_PLUGINPATH"] = str(PLUGINS)
+if sys.platform != "win32":  # Wine cannot make links, but follows the one from scripts/env
+    PLUGINS = SCRATCH / "plugins"
+    PLUGINS.mkdir()
+    (PLUGINS / "movesig").symlink_to(ROOT, target_is_directory=True)
+    sys.path.insert(0, str(PLUGINS))
+    os.environ["QGIS_PLUGINPATH"] = str(PLUGINS)
 os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(SCRATCH / "profile")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
