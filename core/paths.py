@@ -25,7 +25,9 @@ class Paths:
     @classmethod
     def on_ground(cls, tracks: Tracks) -> Paths:
         """One path per object, gaps and all."""
-        return cls(np.arange(len(tracks)), tracks.offsets, tracks.time_us, tracks.ground.T)
+        return cls(
+            np.arange(len(tracks), dtype=np.int64), tracks.offsets, tracks.time_us, tracks.ground.T
+        )
 
     def by_object(self, objects: int) -> Paths:
         """Each object's paths as one, gaps and all."""

@@ -14,21 +14,22 @@ def offsets_of(counts: np.ndarray) -> np.ndarray:
 
 def owners(offsets: np.ndarray) -> np.ndarray:
     """The run of each element: [0, 2, 5] gives [0, 0, 1, 1, 1]."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int64), np.diff(offsets))
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Ranges end to end: starts [7, 1] and counts [2, 3] give [7, 8, 1, 2, 3]."""
     offsets = offsets_of(counts)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], counts)
+    return np.arange(offsets[-1], dtype=np.int64) + np.repeat(starts - offsets[:-1], counts)
 
 
 def thinned(starts: np.ndarray, counts: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """As `ranges`, with `kept` of each, evenly spread from its first to its last."""
     offsets = offsets_of(kept)
     run = owners(offsets)
-    place = np.arange(offsets[-1]) - offsets[run]
-    return starts[run] + place * (counts - 1)[run] // np.maximum(kept - 1, 1)[run]
+    place = np.arange(offsets[-1], dtype=np.int64) - offsets[run]
+    stride = (counts - 1) / np.maximum(kept - 1, 1)
+    return starts[run] + np.rint(place * stride[run]).astype(np.int64)
 
 
 def changes(*keys: np.ndarray) -> np.ndarray:
@@ -52,7 +53,7 @@ def run_offsets(*keys: np.ndarray) -> np.ndarray:
 
 def batches(costs: np.ndarray, budget: float) -> list[slice]:
     """Cut items into consecutive slices that each cost about `budget`."""
-    offsets = run_offsets((np.cumsum(costs) - costs) // budget).tolist()
+    offsets = run_offsets((np.cumsum(costs, dtype=float) - costs) // budget).tolist()
     return [slice(start, stop) for start, stop in zip(offsets, offsets[1:])]
 
 
@@ -69,4 +70,4 @@ def distinct(keys: np.ndarray, possible: int) -> tuple[np.ndarray, np.ndarray]:
         return np.unique(keys, return_inverse=True)
     occurs = np.zeros(possible, bool)
     occurs[keys] = True
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
+    return np.flatnonzero(occurs), (np.cumsum(occurs, dtype=np.int64) - 1)[keys]
