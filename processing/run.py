@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,6 +27,14 @@ class Run:
     """Callbacks that remove the outputs if the run fails or is cancelled."""
     start_percent: float = 0
     end_percent: float = 100
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """The outputs written inside this block are kept only if all of it succeeds."""
+        with self.rollback:
+            yield
+            self.progress(1)
+            self.rollback.pop_all()
 
     def stage(self, start_percent: float, end_percent: float) -> Run:
         """This run, with `progress` covering only a part of its stretch of the progress bar."""

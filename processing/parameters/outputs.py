@@ -40,7 +40,9 @@ from ..writing.table import Table
 from .base import Parameter
 
 NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
+POINTS = QgsWkbTypes.Type.Point
 LINES = QgsWkbTypes.Type.LineString
+LINES_M = QgsWkbTypes.Type.LineStringM
 MULTI_LINES = QgsWkbTypes.Type.MultiLineString
 
 
@@ -76,7 +78,8 @@ class LayerOutput(Output):
 
     def definition(self) -> QgsProcessingParameterFeatureSink:
         kinds = QgsProcessing.SourceType
-        kind = kinds.TypeVector if self.geometry == NO_GEOMETRY else kinds.TypeVectorLine
+        not_lines = {NO_GEOMETRY: kinds.TypeVector, POINTS: kinds.TypeVectorPoint}
+        kind = not_lines.get(self.geometry, kinds.TypeVectorLine)
         return QgsProcessingParameterFeatureSink(self.name, self.label, kind, **self.options)
 
     def check(self, run: Run) -> None:

@@ -1,7 +1,8 @@
-"""Runs of ground positions as shapely lines in the input layer's CRS."""
+"""Runs of ground positions as points and lines in the input layer's CRS."""
 
 from __future__ import annotations
 
+import struct
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,15 @@ if TYPE_CHECKING:
 
 TOLERANCE_OF_EXTENT = 0.002
 MAX_VERTICES_SIMPLIFIED = 2000
+_WKB_LINE_M = 2002
+
+
+def points(layer: TrackLayer, ground: np.ndarray) -> np.ndarray:
+    """A Point for each position; None for one that is not on the map."""
+    import shapely
+
+    xy = layer.to_map(ground)
+    return np.where(np.isfinite(xy).all(axis=1), shapely.points(xy), np.array(None))
 
 
 def lines(layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -22,20 +32,39 @@ def lines(layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray) -> np.ndar
     """
     import shapely
 
+    xy, _, offsets = _vertices(layer, ground, offsets)
+    shapes = np.full(len(offsets) - 1, None)
+    if len(xy):
+        shapely.linestrings(xy, indices=ragged.owners(offsets), out=shapes)
+    return shapes
+
+
+def lines_m(
+    layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray, m: np.ndarray
+) -> np.ndarray:
+    """As `lines`, with the `m` of each position. They are WKB, as shapely may not carry M."""
+    xy, taken, offsets = _vertices(layer, ground, offsets)
+    xym = np.column_stack([xy, m[taken]]).astype("<f8")
+    wkbs = np.full(len(offsets) - 1, None)
+    for run in np.flatnonzero(np.diff(offsets)):
+        line = xym[offsets[run] : offsets[run + 1]]
+        wkbs[run] = struct.pack("<BII", 1, _WKB_LINE_M, len(line)) + line.tobytes()
+    return wkbs
+
+
+def _vertices(
+    layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Map coordinates, their rows in `ground`, and offsets. A lone position is taken twice."""
     counts = np.diff(offsets)
-    xy = layer.to_map(ground[offsets[0] : offsets[-1]])
-    if np.any(counts == 1):
-        xy = np.repeat(xy, np.repeat(1 + (counts == 1), counts), axis=0)
-        counts = counts + (counts == 1)
-    offsets = ragged.offsets_of(counts)
-    if not len(xy):
-        return np.full(len(counts), None)
+    taken = np.repeat(np.arange(offsets[-1] - offsets[0]), np.repeat(1 + (counts == 1), counts))
+    xy = layer.to_map(ground[offsets[0] : offsets[-1]])[taken]
+    taken, offsets = taken + offsets[0], ragged.offsets_of(counts + (counts == 1))
     width = layer.projection.world_width
-    if width and np.ptp(xy[:, 0]) > width / 2:
+    if width and len(xy) and np.ptp(xy[:, 0]) > width / 2:
         turns = np.cumsum(np.round(np.diff(xy[:, 0], prepend=xy[0, 0]) / width))
-        owner = ragged.owners(offsets)
-        xy[:, 0] -= width * (turns - turns[offsets[owner]])
-    return shapely.linestrings(xy, indices=ragged.owners(offsets), out=np.full(len(counts), None))
+        xy[:, 0] -= width * (turns - turns[offsets[ragged.owners(offsets)]])
+    return xy, taken, offsets
 
 
 def simplified_lines(layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray) -> np.ndarray:

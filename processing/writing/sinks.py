@@ -71,8 +71,10 @@ def _features(batch: FeatureBatch, fields: QgsFields) -> list[QgsFeature]:
     return features
 
 
-def _date_time(text: str) -> QDateTime:
+def _date_time(text: str | None) -> QDateTime | None:
     """Qt has no time without a zone, so one that the machine's clock skips is given in UTC."""
+    if text is None:
+        return None
     value = QDateTime.fromString(text, Qt.DateFormat.ISODateWithMs)
     if value.isValid() and value.time().hour() == int(text[11:13]):
         return value

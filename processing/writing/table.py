@@ -10,7 +10,7 @@ import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem, QgsField
 
 from ...core.tables import Columns
-from ..field_types import DATE_TIME, DOUBLE, LONG, TEXT
+from ..field_types import BOOLEAN, DATE_TIME, DOUBLE, LONG, TEXT
 from ..reading.track_layer import TrackLayer
 
 
@@ -18,7 +18,7 @@ from ..reading.track_layer import TrackLayer
 class Column:
     field: QgsField
     values: np.ndarray
-    """None, and NaN among floats, are written as NULL."""
+    """None, NaN, NaT and the masked values of a `numpy.ma` array are written as NULL."""
     utc: bool = False
     """Whether date-times are in UTC, rather than without a zone."""
 
@@ -27,9 +27,10 @@ class Column:
         values = self.values[rows]
         if values.dtype.kind == "M":
             nearest = values + np.timedelta64(500, "us")
-            return np.datetime_as_string(nearest, "ms", "UTC" if self.utc else "naive").tolist()
+            text = np.datetime_as_string(nearest, "ms", "UTC" if self.utc else "naive")
+            return np.ma.array(text, mask=np.isnat(values)).tolist()
         if values.dtype.kind == "f" and np.isnan(values).any():
-            values = np.where(np.isnan(values), None, values)  # type: ignore[call-overload]
+            values = np.ma.masked_where(np.isnan(values), values)
         elif values.dtype.kind == "O":
             return [v.item() if isinstance(v, np.generic) else v for v in values.tolist()]
         return values.tolist()
@@ -39,7 +40,7 @@ class Column:
 class Table:
     columns: Sequence[Column]
     shapes: np.ndarray | None = None
-    """A shapely geometry for each row."""
+    """For each row a shapely geometry, or for each row ISO WKB as `bytes`. None for no shape."""
     crs: QgsCoordinateReferenceSystem = field(default_factory=QgsCoordinateReferenceSystem)
 
     def __len__(self) -> int:
@@ -48,6 +49,8 @@ class Table:
     def wkbs(self, rows: slice) -> list[bytes | None]:
         if self.shapes is None:
             return [None] * len(self.columns[0].values[rows])
+        if isinstance(next(filter(None, self.shapes[rows]), b""), bytes):
+            return [wkb or None for wkb in self.shapes[rows]]
         import shapely
 
         # Inside QGIS, shapely may run on QGIS's older GEOS, which refuses its default of 4.
@@ -55,7 +58,7 @@ class Table:
 
 
 def integers(name: str, values: Any) -> Column:
-    return Column(QgsField(name, LONG), np.asarray(values))
+    return Column(QgsField(name, LONG), np.asanyarray(values))
 
 
 def reals(name: str, values: Any) -> Column:
@@ -68,7 +71,7 @@ def texts(name: str, values: Any) -> Column:
 
 def typed(layer: TrackLayer, columns: Columns) -> list[Column]:
     """The core's columns with their fields. Values from the input keep their field's type."""
-    types = {"i": LONG, "f": DOUBLE, "M": DATE_TIME, "O": TEXT}
+    types = {"b": BOOLEAN, "i": LONG, "u": LONG, "f": DOUBLE, "M": DATE_TIME, "O": TEXT, "U": TEXT}
     found = []
     for name, values in columns.items():
         source = layer.field_behind(name)
