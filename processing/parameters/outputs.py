@@ -29,6 +29,7 @@ from ..writing.batches import Batches
 from ..writing.destinations import (
     FileDestination,
     destination_text,
+    destination_value,
     layer_destination,
     refuse_overlap,
 )
@@ -52,6 +53,9 @@ class Output(Parameter):
     def __init__(self, name: str, label: str, *, by_default: bool = True, **common: Any) -> None:
         super().__init__(name, label, **common)
         self.options = {"optional": name != "OUTPUT", "createByDefault": by_default}
+
+    def is_set(self, run: Run) -> bool:
+        return bool(destination_value(run, self.name))
 
     def check(self, run: Run) -> None:
         text = destination_text(run, self.name)
@@ -142,6 +146,8 @@ class FileOutput(Output):
     def __init__(self, name: str, label: str, file_filter: str, **common: Any) -> None:
         super().__init__(name, label, **common)
         self.file_filter = file_filter
+        if "*.html" in file_filter:
+            self.NEEDS = ("plotly", "jinja2")
 
     def definition(self) -> QgsProcessingParameterFileDestination:
         return QgsProcessingParameterFileDestination(

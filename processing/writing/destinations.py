@@ -54,14 +54,20 @@ class TableDestination:
         return self.uri.database(), self.uri.schema() or "public", self.uri.table()
 
 
-def destination_text(run: Run, name: str) -> str:
-    """A destination parameter's value; empty if it is unset or temporary."""
+def destination_value(run: Run, name: str) -> str:
+    """Empty if the parameter is unset, which the batch dialog says with an empty definition."""
     value: Any = run.parameters.get(name)
     if isinstance(value, QgsProcessingOutputLayerDefinition):
         value = value.sink
     if isinstance(value, QgsProperty):
         value = value.valueAsString(run.context.expressionContext())[0]
-    return "" if not value or value == QgsProcessing.TEMPORARY_OUTPUT else str(value)
+    return str(value) if value else ""
+
+
+def destination_text(run: Run, name: str) -> str:
+    """Empty if the parameter is unset or temporary."""
+    text = destination_value(run, name)
+    return "" if text == QgsProcessing.TEMPORARY_OUTPUT else text
 
 
 def layer_destination(run: Run, name: str) -> FileDestination | TableDestination | None:

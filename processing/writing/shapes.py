@@ -57,12 +57,13 @@ def _vertices(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Map coordinates, their rows in `ground`, and offsets. A lone position is taken twice."""
     counts = np.diff(offsets)
-    taken = np.repeat(np.arange(offsets[-1] - offsets[0]), np.repeat(1 + (counts == 1), counts))
+    rows = np.arange(offsets[-1] - offsets[0], dtype=np.int64)
+    taken = np.repeat(rows, np.repeat(1 + (counts == 1), counts))
     xy = layer.to_map(ground[offsets[0] : offsets[-1]])[taken]
     taken, offsets = taken + offsets[0], ragged.offsets_of(counts + (counts == 1))
     width = layer.projection.world_width
     if width and len(xy) and np.ptp(xy[:, 0]) > width / 2:
-        turns = np.cumsum(np.round(np.diff(xy[:, 0], prepend=xy[0, 0]) / width))
+        turns = np.cumsum(np.round(np.diff(xy[:, 0], prepend=xy[0, 0]) / width), dtype=float)
         xy[:, 0] -= width * (turns - turns[offsets[ragged.owners(offsets)]])
     return xy, taken, offsets
 

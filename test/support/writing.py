@@ -48,7 +48,7 @@ def write(work, **parameters):
     """Run `work` as an algorithm. The provider does not offer a subclass of another algorithm."""
 
     class Writer(QtcLabel):
-        PARAMETERS = (TRACKS, OUTPUT, TABLE, REPORT, RASTER)
+        PARAMETERS = (*[TRACKS] * ("INPUT" in parameters), OUTPUT, TABLE, REPORT, RASTER)
 
         def compute(self, run):
             work(run)

@@ -27,7 +27,7 @@ def wkts(outcome):
     return [f.geometry().asWkt(3).replace(" M", "M") for f in outcome.layer().getFeatures()]
 
 
-@pytest.mark.parametrize("suffix", [*DESTINATIONS, "geojson"])
+@pytest.mark.parametrize("suffix", ["gpkg", "geojson", "memory"])
 def test_booleans_and_missing_values(suffix, layer, tmp_path):
     columns = {
         "leads": np.array([True, False, False]),
@@ -36,7 +36,7 @@ def test_booleans_and_missing_values(suffix, layer, tmp_path):
         "when": np.array(["2020-01-01", "NaT", "2020-01-01"], "datetime64[us]"),
     }
     table = Table(typed(layer, columns))
-    rows = written(outputs.NO_GEOMETRY, table, suffix.replace("fgb", "gpkg"), tmp_path).rows()
+    rows = written(outputs.NO_GEOMETRY, table, suffix, tmp_path).rows()
     assert [repr(row["leads"]) for row in rows] == ["True", "False", "False"]
     assert [row["known"] for row in rows] == [True, None, False]
     assert [row["lag"] for row in rows] == [2**60 + 1, None, 0]
