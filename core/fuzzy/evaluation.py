@@ -13,29 +13,30 @@ from ..similarity.comparison import TrajectoryComparison, sample_pairs
 from ..similarity.scoring import weighted_mean, weights_by_variable
 from ..similarity.variables import Dimensions
 from ..similarity.weighting import Guidance
+from ..tables import Columns, Tabular
 from .model import Model
 from .splits import Pairs, Ratings, draw_splits
-from .training import Marked, Search, Training, train_on
+from .training import Search, TargetPairs, Training, train_on
 
-SURVEYED_PAIRS = 100_000
+EVALUATED_PAIRS = 100_000
 
 
 @dataclass(frozen=True)
-class Survey:
+class Evaluation:
     """A model's scores for a layer's pairs: all of them, or a seeded sample."""
 
-    marked: Marked
+    pairs: TargetPairs
     """The variables' similarities, and their weighted mean."""
     scores: np.ndarray
 
     @classmethod
-    def of(cls, model: Model, pairs: Pairs) -> Survey:
+    def of(cls, model: Model, pairs: Pairs) -> Evaluation:
         sims = model.measure.sims(pairs.of(model.variables))
-        scores, teacher = model.infer(sims), weighted_mean(sims, model.measure.weights)
-        known = ~np.isnan(scores + teacher)
+        scores, means = model.infer(sims), weighted_mean(sims, model.measure.weights)
+        known = ~np.isnan(scores + means)
         if not known.any():
             raise InputError("No two trajectories have values for a variable that has weight.")
-        return cls(Marked(sims[:, known], teacher[known]), scores[known])
+        return cls(TargetPairs(sims[:, known], means[known]), scores[known])
 
     @property
     def quartiles(self) -> np.ndarray:
@@ -49,28 +50,48 @@ class Survey:
     @property
     def sensitivity(self) -> np.ndarray:
         """Each variable's Pearson correlation with the scores; NaN if either is constant."""
-        return np.array([_correlation(sim, self.scores) for sim in self.marked.sims])
+        return np.array([_correlation(sim, self.scores) for sim in self.pairs.sims])
 
 
 @dataclass(frozen=True)
 class Level:
     dimensions: Dimensions
     training: Training
-    survey: Survey
+    evaluation: Evaluation
 
 
 @dataclass(frozen=True)
-class Contexts:
+class Contexts(Tabular):
     levels: Sequence[Level]
     f: float
     """One-way ANOVA of the levels' scores. Pairs share trajectories, so `p` is too small."""
     p: float
 
+    def columns(self) -> Columns:
+        models = [level.training.model for level in self.levels]
+        evaluations = [level.evaluation for level in self.levels]
+        accuracies = [level.training.accuracy for level in self.levels]
+        quartiles = np.array([evaluation.quartiles for evaluation in evaluations]).T
+        names = [", ".join(variable.name for variable in model.variables) for model in models]
+        return {
+            "dimensions": np.array([level.dimensions.value for level in self.levels], object),
+            "variables": np.array(names, object),
+            "pairs": np.array([len(evaluation.scores) for evaluation in evaluations], np.int64),
+            "mean": np.array([evaluation.scores.mean() for evaluation in evaluations]),
+            "sd": np.array([evaluation.deviation for evaluation in evaluations]),
+            **dict(zip(("minimum", "q1", "median", "q3", "maximum"), quartiles)),
+            "rules": np.array([model.candidate.rules for model in models], np.int64),
+            "rmse": np.array([model.candidate.test_rmse for model in models]),
+            "accuracy": np.array([found.in_context if found else np.nan for found in accuracies]),
+            "anova_f": np.full(len(models), self.f),
+            "anova_p": np.full(len(models), self.p),
+        }
 
-def survey_pairs(
+
+def evaluation_pairs(
     comparison: TrajectoryComparison, seed: int = 0, progress: Progress = silent
 ) -> Pairs:
-    a, b = sample_pairs(np.arange(len(comparison)), SURVEYED_PAIRS, np.random.default_rng(seed))
+    a, b = sample_pairs(np.arange(len(comparison)), EVALUATED_PAIRS, np.random.default_rng(seed))
     return Pairs(comparison.variables, comparison.pairs(a, b, progress))
 
 
@@ -82,12 +103,12 @@ def try_model(
     progress: Progress,
 ) -> Training:
     """How a model that was trained earlier does on this layer."""
-    survey = Survey.of(model, survey_pairs(comparison, seed, portion(progress, 0, 0.5)))
+    evaluation = Evaluation.of(model, evaluation_pairs(comparison, seed, portion(progress, 0, 0.5)))
     examples, accuracy = guidance.examples(comparison, seed, portion(progress, 0.5, 0.9)), None
     if examples:
         splits = examples.shuffled_splits(seed)
         accuracy = examples.accuracy(model.measure, False, splits, portion(progress, 0.9, 1))
-    return Training(model, survey.marked, accuracy, held_out=False)
+    return Training(model, evaluation.pairs, accuracy, held_out=False)
 
 
 def compare_contexts(
@@ -101,7 +122,7 @@ def compare_contexts(
     guidance, search = guidance or Guidance(), search or Search()
     weights = weights_by_variable(guidance.weights, comparison.variables)
     splits = draw_splits(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
-    pairs = survey_pairs(comparison, search.seed, portion(progress, 0.1, 0.2))
+    pairs = evaluation_pairs(comparison, search.seed, portion(progress, 0.1, 0.2))
     covered = [d for d in Dimensions if any(v.dimension is d for v in comparison.variables)]
     levels = []
     for done, dimensions in enumerate(covered):
@@ -112,8 +133,8 @@ def compare_contexts(
         training = train_on(
             splits, comparison.only(variables), replace(guidance, weights=own), search, step
         )
-        levels.append(Level(dimensions, training, Survey.of(training.model, pairs)))
-    return Contexts(levels, *_anova([level.survey.scores for level in levels]))
+        levels.append(Level(dimensions, training, Evaluation.of(training.model, pairs)))
+    return Contexts(levels, *_anova([level.evaluation.scores for level in levels]))
 
 
 def _anova(groups: Sequence[np.ndarray]) -> tuple[float, float]:

@@ -46,7 +46,7 @@ class Candidate:
 @dataclass(frozen=True)
 class Model:
     measure: WeightedCdtw
-    """The variables, their spreads, and the teacher's weights."""
+    """The variables, their spreads, and their weights."""
     sampling: Sampling
     space: Space
     target: Target
@@ -73,7 +73,7 @@ class Model:
         return self.infer(self.measure.sims(distances))
 
     def infer(self, sims: np.ndarray) -> np.ndarray:
-        """A pair that lacks every variable of the rules gets the teacher's similarity."""
+        """A pair that lacks every variable of the rules gets the weighted mean."""
         scores = self.system.infer(sims)
         unscored = np.isnan(scores)
         scores[unscored] = weighted_mean(sims[:, unscored], self.measure.weights)
@@ -85,7 +85,7 @@ class Model:
         allowed = {k: c for k, c in usable.items() if not max_rules or c.rules <= max_rules}
         if not allowed:
             raise InputError(
-                "The smallest system has {rules} rules. Raise MAX_RULES, or set it to 0.",
+                "The smallest system has {rules} rules. Raise `max_rules`, or set it to 0.",
                 rules=min(candidate.rules for candidate in usable.values()),
             )
         enough = min(candidate.validation_rmse for candidate in allowed.values()) + TOLERANCE

@@ -33,6 +33,20 @@ _DAMAGE = (
 
 
 def dump_model(model: Model, compact: bool = False) -> str:
+    """Write a model as JSON text, which `parse_model` and the algorithm fuzzysimilarity read.
+
+    Args:
+        model: from `train`.
+        compact: on one line, and not laid out for reading.
+
+    >>> from movesig.core import api
+    >>> car, t = np.divmod(np.arange(60), 5)
+    >>> compared = api.compare_trajectories(api.build_tracks(car, t, x=car * t, y=car))
+    >>> from movesig.core.fuzzy.training import Search
+    >>> text = api.dump_model(api.train(compared, search=Search(generations=5)).model)
+    >>> [variable.name for variable in api.parse_model(text).variables]
+    ['position', 'speed', 'direction', 'length']
+    """
     names = [variable.name for variable in model.variables]
     stored = {
         "format": FORMAT,
@@ -52,7 +66,17 @@ def dump_model(model: Model, compact: bool = False) -> str:
 
 
 def parse_model(text: str | bytes) -> Model:
-    """Raises `InputError` for anything but a sound model."""
+    """Read a model from the JSON text of this or any earlier release.
+
+    `model.compare(tracks)` then prepares other tracks to be scored on the model's own scale.
+    Anything but a sound model raises `MovesigError`.
+
+    >>> try:
+    ...     parse_model("[]")
+    ... except InputError as error:
+    ...     print(error)
+    This is not a Movement Signatures model. Make one with trainfuzzy.
+    """
     try:
         stored = json.loads(text)
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:

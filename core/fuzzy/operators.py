@@ -24,7 +24,7 @@ def random_genes(count: int, variables: int, rng: Generator) -> Genes:
     ).repaired()
 
 
-def taught_genes(count: int, weights: np.ndarray, rng: Generator) -> Genes:
+def guided_genes(count: int, weights: np.ndarray, rng: Generator) -> Genes:
     """Systems whose rules follow the weighted mean, from coarse to fine.
 
     Two in three hold every variable; the others lack the lightest ones.

@@ -68,7 +68,7 @@ def draw_splits(
     rng = np.random.default_rng(seed)
     first, second, third = _three_parts(len(comparison), rng)
     chosen = [sample_pairs(first, SPREAD_PAIRS, rng)]
-    marks: list[np.ndarray | None] = [None] * 3
+    rated: list[np.ndarray | None] = [None] * 3
     if ratings is None:
         a, b = sample_pairs(np.append(first, second), 2 * _HELD_OUT_PAIRS, rng)
         unseen = np.isin(b, second)
@@ -77,13 +77,13 @@ def draw_splits(
         ratings = _each_pair_once(ratings, len(comparison))
         parts = _three_parts(len(ratings.a), rng)
         chosen += [(ratings.a[part], ratings.b[part]) for part in parts]
-        marks = [None, *(ratings.similarity[part] for part in parts)]
+        rated = [None, *(ratings.similarity[part] for part in parts)]
 
     examples = guidance.examples(comparison, seed, portion(progress, 0, 0.3))
     a, b = np.hstack(chosen)
     distances = comparison.pairs(a, b, portion(progress, 0.3, 1))
     pieces = np.split(distances, np.cumsum([len(a) for a, _ in chosen])[:-1], axis=1)
-    pairs = [Pairs(comparison.variables, piece, mark) for piece, mark in zip(pieces, marks)]
+    pairs = [Pairs(comparison.variables, piece, rating) for piece, rating in zip(pieces, rated)]
     return Splits(pairs[0], pairs[-3], pairs[-2], pairs[-1], examples)
 
 
@@ -91,7 +91,7 @@ def refuse_too_few(trajectories: int) -> None:
     if trajectories < FEWEST_TRAJECTORIES:
         raise InputError(
             "Training needs {fewest} or more trajectories, and the layer gives {count}. Use the "
-            "algorithm cdtw, which needs no training, or apply a MODEL.",
+            "algorithm cdtw, which needs no training, or apply a `model`.",
             fewest=FEWEST_TRAJECTORIES,
             count=trajectories,
         )
@@ -108,7 +108,7 @@ def _each_pair_once(ratings: Ratings, trajectories: int) -> Ratings:
     keys, pair = np.unique(keys[other], return_inverse=True)
     if len(keys) < FEWEST_RATINGS:
         raise InputError(
-            "RATINGS must rate {fewest} or more pairs of this layer, and it rates {count}.",
+            "`ratings` must rate {fewest} or more pairs of this layer, and it rates {count}.",
             fewest=FEWEST_RATINGS,
             count=len(keys),
         )

@@ -13,7 +13,7 @@ from ..similarity.learning import Accuracy
 from ..similarity.scoring import WeightedCdtw, calibrate_on, weighted_mean
 from ..similarity.weighting import Guidance, weigh
 from .model import Candidate, Model, Target
-from .operators import random_genes, taught_genes
+from .operators import guided_genes, random_genes
 from .search import evolve, rmse
 from .splits import Pairs, Ratings, Splits, draw_splits
 
@@ -32,27 +32,27 @@ class Search:
     seed: int = 0
     max_rules: int = 0
     """The most that the chosen system may have; 0 for any number."""
-    taught_share: float = 0.5
-    """How much of the first population follows the teacher."""
+    guided_share: float = 0.5
+    """How much of the first population follows weighted CDTW."""
 
 
 @dataclass(frozen=True)
-class Marked:
+class TargetPairs:
     """Pairs with the similarity that the model should give them."""
 
     sims: np.ndarray
     targets: np.ndarray
 
     @classmethod
-    def by(cls, measure: WeightedCdtw, pairs: Pairs) -> Marked:
+    def by(cls, measure: WeightedCdtw, pairs: Pairs) -> TargetPairs:
         sims = measure.sims(pairs.of(measure.variables))
         targets = weighted_mean(sims, measure.weights) if pairs.ratings is None else pairs.ratings
         known = ~np.isnan(targets)
         if not known.any():
-            raise InputError("Too few trajectories have the variables that WEIGHTS keeps.")
+            raise InputError("Too few trajectories have the variables that `weights` keeps.")
         return cls(sims[:, known], targets[known])
 
-    def sample(self, most: int, rng: np.random.Generator) -> Marked:
+    def sample(self, most: int, rng: np.random.Generator) -> TargetPairs:
         """A quarter from the most similar 2% of pairs, which neighbours come from; the rest any."""
         if len(self.targets) <= most:
             return self
@@ -60,15 +60,15 @@ class Marked:
         chosen = rng.choice(max(near, len(order) // 50), near, replace=False)
         others = rng.choice(np.delete(order, chosen), most - near, replace=False)
         chosen = np.append(order[chosen], others)
-        return Marked(self.sims[:, chosen], self.targets[chosen])
+        return TargetPairs(self.sims[:, chosen], self.targets[chosen])
 
 
 @dataclass(frozen=True)
 class Training:
     model: Model
-    test: Marked
+    test: TargetPairs
     accuracy: Accuracy | None
-    """The teacher's, if there are classes."""
+    """Of the weights, if there are classes."""
     held_out: bool = True
     """Whether `test` was kept from training, and is not just the pairs of some layer."""
 
@@ -80,7 +80,24 @@ def train(
     ratings: Ratings | None = None,
     progress: Progress = silent,
 ) -> Training:
-    """Fit fuzzy rules to weighted CDTW, or to `ratings`. The same seed gives the same model."""
+    """Fit fuzzy rules to weighted CDTW, or to ratings, by the genetic search of CaFIRST.
+
+    Args:
+        comparison: from `compare_trajectories`, with ten or more trajectories.
+        guidance: weights or classes, as for `weighted_cdtw`.
+        search: the search's budget and seed. The same seed gives the same model.
+        ratings: the analyst's own similarities, for 20 or more pairs.
+
+    Returns:
+        The `model`, which scores like a weighted measure, and the pairs that it was tested on.
+
+    >>> from movesig.core import api
+    >>> car, t = np.divmod(np.arange(60), 5)
+    >>> compared = api.compare_trajectories(api.build_tracks(car, t, x=car * t, y=car))
+    >>> model = api.train(compared, search=Search(generations=5)).model
+    >>> float(api.similarity_matrix(compared, model)[0, 0])
+    1.0
+    """
     guidance, search = guidance or Guidance(), search or Search()
     splits = draw_splits(comparison, guidance, ratings, search.seed, portion(progress, 0, 0.1))
     return train_on(splits, comparison, guidance, search, portion(progress, 0.1, 1))
@@ -95,21 +112,21 @@ def train_on(
 ) -> Training:
     """As `train`, from splits that hold at least the comparison's variables."""
     measure = calibrate_on(comparison, splits.calibration.of(comparison.variables))
-    teacher = weigh(
+    weighting = weigh(
         measure, comparison, guidance, splits.examples, search.seed, portion(progress, 0, 0.1)
     )
-    measure, target = teacher.measure, _target(guidance, splits)
+    measure, target = weighting.measure, _target(guidance, splits)
     rng = np.random.default_rng(search.seed)
-    fitted = Marked.by(measure, splits.training).sample(FITTED_PAIRS, rng)
+    fitted = TargetPairs.by(measure, splits.training).sample(FITTED_PAIRS, rng)
     weighted = np.flatnonzero(measure.weights > _NEGLIGIBLE_WEIGHT)
     if target is Target.RATINGS:
         measure = _closest_to(fitted, measure)
-    validation = Marked.by(measure, splits.validation).sample(_VALIDATED_PAIRS, rng)
-    test = Marked.by(measure, splits.test)
+    validation = TargetPairs.by(measure, splits.validation).sample(_VALIDATED_PAIRS, rng)
+    test = TargetPairs.by(measure, splits.test)
 
-    taught = round(search.population * search.taught_share)
-    genes = taught_genes(taught, measure.weights[weighted], rng)
-    genes += random_genes(search.population - taught, len(weighted), rng)
+    guided = round(search.population * search.guided_share)
+    genes = guided_genes(guided, measure.weights[weighted], rng)
+    genes += random_genes(search.population - guided, len(weighted), rng)
     step = portion(progress, 0.1, 0.98)
     front = []
     sims = fitted.sims[weighted]
@@ -121,7 +138,7 @@ def train_on(
         front.append(Candidate(system.rules, training_rmse, validation_rmse, test_rmse, system))
     space = comparison.trajectories.tracks.space
     model = Model(measure, comparison.sampling, space, target, front, 0)
-    return Training(model.choosing(search.max_rules), test, teacher.accuracy)
+    return Training(model.choosing(search.max_rules), test, weighting.accuracy)
 
 
 def _target(guidance: Guidance, splits: Splits) -> Target:
@@ -132,7 +149,7 @@ def _target(guidance: Guidance, splits: Splits) -> Target:
     return Target.CLASSES if guidance.learns else Target.EQUAL_WEIGHTS
 
 
-def _closest_to(rated: Marked, measure: WeightedCdtw) -> WeightedCdtw:
+def _closest_to(rated: TargetPairs, measure: WeightedCdtw) -> WeightedCdtw:
     """The weights that best explain the ratings, as the search's start. A 0 stays 0."""
     from scipy.optimize import nnls
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from .lanes import Lanes
 from .series import Series
-from .warping import Pulse, warp_crossed, warp_paired
+from .warping import CancelCheck, warp_crossed, warp_paired
 
 # The least d², as a share of the series' squared reach, that each arithmetic resolves.
 _RESOLVED_BY_PRODUCTS = 1e-3
@@ -26,7 +26,7 @@ _DIAGONAL_OVERHEAD_CELLS = 12_000
 _MOST_DIAGONAL_CELLS = 200_000
 
 
-def crossed(rows: Series, columns: Series | None, pulse: Pulse) -> np.ndarray:
+def crossed(rows: Series, columns: Series | None, check_cancel: CancelCheck) -> np.ndarray:
     """The distance of every row to every column, or among the rows; NaN where one is empty."""
     among, columns = columns is None, rows if columns is None else columns
     if max(rows.lengths.max(), columns.lengths.max()) <= 1:
@@ -39,16 +39,18 @@ def crossed(rows: Series, columns: Series | None, pulse: Pulse) -> np.ndarray:
     if wanted.any() and not rows.nominal:
         i, j = np.flatnonzero(rows.lengths), np.flatnonzero(columns.lengths)
         cells = rows.lengths @ (wanted * columns.lengths).sum(axis=1)
-        distances[np.ix_(i, j)] = _by_products(rows.take(i), columns.take(j), cells, pulse)
+        distances[np.ix_(i, j)] = _by_products(rows.take(i), columns.take(j), cells, check_cancel)
     a, b = np.nonzero(wanted & np.isnan(distances))
-    distances[a, b] = paired(rows, columns, a, b, pulse)
+    distances[a, b] = paired(rows, columns, a, b, check_cancel)
     if among:
         distances = np.where(wanted, distances, distances.T)
         np.fill_diagonal(distances, np.where(rows.lengths, 0, np.nan))
     return distances
 
 
-def paired(rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, pulse: Pulse) -> np.ndarray:
+def paired(
+    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, check_cancel: CancelCheck
+) -> np.ndarray:
     """The distances of `rows[a]` to `columns[b]`; NaN where one is empty."""
     if max(rows.lengths.max(), columns.lengths.max()) <= 1:
         return _plain(rows.firsts[a], columns.firsts[b], rows.nominal)
@@ -62,7 +64,7 @@ def paired(rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, pulse: P
     def warp(pairs: np.ndarray, dtype: type) -> None:
         for block in _blocks(n[pairs], m[pairs]):
             lanes = pairs[block]
-            total = warp_paired(rows, columns, a[lanes], b[lanes], dtype, pulse)
+            total = warp_paired(rows, columns, a[lanes], b[lanes], dtype, check_cancel)
             squared[lanes] = total / np.maximum(n[lanes], m[lanes])
 
     warp(np.flatnonzero(present & (n + m <= _LONGEST_PATH_IN_SINGLES)), np.float32)
@@ -90,7 +92,9 @@ def _shrunk(rows: Series, columns: Series) -> tuple[Series, Series, float]:
     )
 
 
-def _by_products(rows: Series, columns: Series, cells: float, pulse: Pulse) -> np.ndarray | float:
+def _by_products(
+    rows: Series, columns: Series, cells: float, check_cancel: CancelCheck
+) -> np.ndarray | float:
     """Distances between series that all have values; NaN for those that `paired` must give.
 
     That is all of them if it would be faster at the `cells` that are wanted.
@@ -101,7 +105,7 @@ def _by_products(rows: Series, columns: Series, cells: float, pulse: Pulse) -> n
     if across.count * down.count < _FEWEST_LANES or cells * slower_by < across.size * down.size:
         return np.nan
     centre = np.median(rows.values[:: len(rows.values) // 256 + 1], axis=0)
-    total = warp_crossed(across, down, centre, pulse)
+    total = warp_crossed(across, down, centre, check_cancel)
     squared = total / np.maximum.outer(rows.lengths, columns.lengths)
     floor = _RESOLVED_BY_PRODUCTS * np.add.outer(rows.reach(centre), columns.reach(centre))
     return np.sqrt(np.where(squared >= floor, squared, np.nan)) * unit

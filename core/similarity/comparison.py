@@ -14,6 +14,7 @@ from .. import ragged
 from ..errors import InputError
 from ..language import tr
 from ..limits import refuse_over
+from ..nearest import Tile
 from ..progress import Progress, silent
 from ..space import Space
 from ..threads import cancellable
@@ -36,18 +37,22 @@ _GROUP_POINTS = 16_000
 _PAIRED_JOB_PAIRS = 20_000
 _PAIRED_JOB_CELLS = 300_000_000
 
-Tile = tuple[np.ndarray, np.ndarray, np.ndarray]
-"""Rows, columns, and the values between them in the last two axes."""
-
 
 @dataclass(frozen=True)
 class TrajectoryComparison:
-    """Distances are in each variable's unit, and NaN where either trajectory lacks it."""
+    """Trajectories that are ready to be compared, variable by variable.
+
+    Distances are in each variable's unit, and NaN where either trajectory lacks it.
+
+    Attributes:
+        trajectories: what is compared, with their `ids`; results index into them.
+        variables: those with a value per point first.
+    """
 
     trajectories: Trajectories
     variables: Sequence[Variable]
     sampling: Sampling
-    batch: SeriesSet
+    values: SeriesSet
     executor: Executor | None = None
     table: np.ndarray | None = None
     """(variables, trajectories, trajectories), for small layers."""
@@ -58,11 +63,11 @@ class TrajectoryComparison:
     def only(self, variables: Sequence[Variable]) -> TrajectoryComparison:
         """The same comparison, of some of its variables."""
         kept = [self.variables.index(variable) for variable in variables]
-        batch = SeriesSet(
-            [self.batch.series[k] for k in kept], [self.batch.spaces[k] for k in kept]
+        values = SeriesSet(
+            [self.values.series[k] for k in kept], [self.values.spaces[k] for k in kept]
         )
         table = None if self.table is None else self.table[kept]
-        return replace(self, variables=variables, batch=batch, table=table)
+        return replace(self, variables=variables, values=values, table=table)
 
     def pairs(self, a: np.ndarray, b: np.ndarray, progress: Progress = silent) -> np.ndarray:
         """(variables, pairs) distances between trajectories `a` and trajectories `b`."""
@@ -81,29 +86,36 @@ class TrajectoryComparison:
         for part in ragged.batches(cells, _PAIRED_JOB_CELLS):
             progress(0)
             members, local = np.unique(ends[:, part].ravel(), return_inverse=True)
-            jobs.append(Paired(self.batch.take(members), *local.reshape(2, -1)))
+            jobs.append(Paired(self.values.take(members), *local.reshape(2, -1)))
         return np.hstack(list(run_jobs(jobs, progress, self.executor)))[:, asked]
 
     def tiles(
-        self, members: np.ndarray, finish: Finish = np.asarray, progress: Progress = silent
+        self, rows: np.ndarray, columns: np.ndarray, finish: Finish, progress: Progress
     ) -> Iterator[Tile]:
-        """All pairs of `members`, a rectangle at a time, with rows and columns counted in them.
+        """Every row with every column, a rectangle at a time, as places in those two arrays.
 
-        A rectangle and its mirror image come once; on the diagonal `rows is columns`.
+        If `rows is columns`, a rectangle and its mirror image are computed once.
         """
-        groups = self._groups(members)
-        corners = [(i, j) for j in range(len(groups)) for i in range(j + 1)]
-        return self._tiles(members, members, groups, groups, corners, finish, progress)
-
-    def among(
-        self, members: np.ndarray, finish: Finish = np.asarray, progress: Progress = silent
-    ) -> np.ndarray:
-        """(..., members, members) finished distances."""
-        matrix = self._empty(finish, len(members), len(members))
-        for rows, columns, values in self.tiles(members, finish, progress):
-            matrix[..., rows[:, None], columns] = values
-            matrix[..., columns[:, None], rows] = values.swapaxes(-1, -2)
-        return matrix
+        square, across, down = rows is columns, self._groups(rows), self._groups(columns)
+        corners = [
+            (i, j) for j in range(len(down)) for i in range(j + 1 if square else len(across))
+        ]
+        if self.table is not None:
+            found = (
+                finish(self.table[:, rows[across[i], None], columns[down[j]]]) for i, j in corners
+            )
+        else:
+            left = [self.values.take(rows[group]) for group in across]
+            top = left if square else [self.values.take(columns[group]) for group in down]
+            jobs = [
+                Crossed(left[i], None if top[j] is left[i] else top[j], finish) for i, j in corners
+            ]
+            found = run_jobs(jobs, progress, self.executor)
+        for done, ((i, j), values) in enumerate(zip(corners, found)):
+            progress(done / len(corners))
+            yield across[i], down[j], values
+            if square and i != j:
+                yield down[j], across[i], values.swapaxes(-1, -2)
 
     def between(
         self,
@@ -113,50 +125,24 @@ class TrajectoryComparison:
         progress: Progress = silent,
     ) -> np.ndarray:
         """(..., rows, columns) finished distances."""
-        groups = self._groups(rows), self._groups(columns)
-        corners = [(i, j) for i in range(len(groups[0])) for j in range(len(groups[1]))]
-        matrix = self._empty(finish, len(rows), len(columns))
-        for i, j, values in self._tiles(rows, columns, *groups, corners, finish, progress):
+        shape = finish(np.zeros((len(self.variables), 1))).shape[:-1]
+        matrix = np.empty((*shape, len(rows), len(columns)))
+        for i, j, values in self.tiles(rows, columns, finish, progress):
             matrix[..., i[:, None], j] = values
         return matrix
+
+    def among(
+        self, members: np.ndarray, finish: Finish = np.asarray, progress: Progress = silent
+    ) -> np.ndarray:
+        return self.between(members, members, finish, progress)
 
     def by_length(self, members: np.ndarray) -> np.ndarray:
         """Places in `members` from the shortest up: the order in which tiles cut them."""
         return np.argsort(self._lengths[members], kind="stable")
 
-    def _tiles(
-        self,
-        rows: np.ndarray,
-        columns: np.ndarray,
-        row_groups: list[np.ndarray],
-        column_groups: list[np.ndarray],
-        corners: list[tuple[int, int]],
-        finish: Finish,
-        progress: Progress,
-    ) -> Iterator[Tile]:
-        places = [(row_groups[i], column_groups[j]) for i, j in corners]
-        if self.table is not None:
-            for done, (i, j) in enumerate(places):
-                progress(done / len(places))
-                yield i, j, finish(self.table[:, rows[i, None], columns[j]])
-            return
-        across = [self.batch.take(rows[group]) for group in row_groups]
-        down = across
-        if column_groups is not row_groups:
-            down = [self.batch.take(columns[group]) for group in column_groups]
-        jobs = [
-            Crossed(across[i], None if down[j] is across[i] else down[j], finish)
-            for i, j in corners
-        ]
-        for (i, j), values in zip(places, run_jobs(jobs, progress, self.executor)):
-            yield i, j, values
-
-    def _empty(self, finish: Finish, rows: int, columns: int) -> np.ndarray:
-        return np.empty((*finish(np.zeros((len(self.variables), 1))).shape[:-1], rows, columns))
-
     @cached_property
     def _lengths(self) -> np.ndarray:
-        return np.max([series.lengths for series in self.batch.series], axis=0)
+        return np.max([series.lengths for series in self.values.series], axis=0)
 
     def _groups(self, members: np.ndarray) -> list[np.ndarray]:
         """Places in `members`, in groups of like length that make jobs of a handy size."""
@@ -173,9 +159,24 @@ def compare(
     executor: Executor | None = None,
     check: Callable[[Trajectories, Sequence[Variable]], object] | None = None,
 ) -> TrajectoryComparison:
-    """Prepare to compare the tracks' trajectories, on our own threads or on `executor`.
+    """Cut tracks into trajectories, and prepare to compare them by CDTW.
 
-    `check` can refuse the job before any distance is computed.
+    For series of n and m values, a variable's distance is √(CDTW / max(n, m)), in its own unit:
+    metres, seconds and metres a second on the Earth.
+
+    Args:
+        tracks: from `build_tracks`; they must give two or more trajectories.
+        context: the variables; by default, all that follow from the fixes.
+        executor: runs the blocks of work in place of this computer's threads.
+        check: can refuse the job before any distance is computed.
+
+    >>> from movesig.core import api
+    >>> tracks = api.build_tracks(list("aabb"), [0, 1, 0, 2], x=[0, 8, 0, 8], y=[0, 0, 3, 3])
+    >>> compared = api.compare_trajectories(tracks)
+    >>> [variable.name for variable in compared.variables]
+    ['position', 'speed', 'direction', 'duration', 'length']
+    >>> compared.pairs([0], [1]).ravel().round(3).tolist()
+    [3.0, 4.0, 0.0, 1.0, 0.0]
     """
     context = context or Context()
     trajectories = trajectories_of(tracks, context.sampling)
@@ -190,13 +191,13 @@ def trajectories_of(tracks: Tracks, sampling: Sampling) -> Trajectories:
     trajectories = split(tracks, sampling.split_gap_s)
     if len(trajectories) < 2:
         raise InputError(
-            "Comparing needs two or more trajectories, and the layer gives {count}. Set ID_FIELD "
-            "to the field that tells journeys apart, or SPLIT_GAP to the pause that ends one.",
+            "Comparing needs two or more trajectories, and the layer gives {count}. Set `ids` "
+            "to the field that tells journeys apart, or `split_gap_s` to the pause that ends one.",
             count=len(trajectories),
         )
     if sampling.max_points == 1:
-        raise InputError("MAX_POINTS must be 2 or more, or 0 to keep every point.")
-    remedy = tr("Filter the layer, or raise SPLIT_GAP.")
+        raise InputError("`max_points` must be 2 or more, or 0 to keep every point.")
+    remedy = tr("Filter the layer, or raise `split_gap_s`.")
     refuse_over(MAX_TRAJECTORIES, len(trajectories), tr("trajectories"), remedy)
     return trajectories
 
@@ -209,16 +210,16 @@ def compare_variables(
     executor: Executor | None = None,
 ) -> TrajectoryComparison:
     """As `compare`, for variables that are already chosen."""
-    remedy = tr("Choose fewer INTERNAL_FIELDS and EXTERNAL_FIELDS.")
+    remedy = tr("Choose fewer `internal_fields` and `external_fields`.")
     refuse_over(MAX_VARIABLES, len(variables), tr("variables"), remedy)
     series = cancellable(lambda: list(observe(trajectories, variables, sampling)), progress)
-    remedy = tr("Set MAX_POINTS to thin long trajectories, or SPLIT_GAP to cut them.")
+    remedy = tr("Set `max_points` to thin long trajectories, or `split_gap_s` to cut them.")
     longest = max(one.lengths.max() for one in series)
     refuse_over(MAX_SERIES_POINTS, longest, tr("points in one trajectory"), remedy)
     if executor is None:
         lengths = [one.lengths.astype(float) for one in series]
         cells = sum(n.sum() ** 2 - n @ n for n in lengths) / 2
-        remedy = tr("Set MAX_POINTS to thin long trajectories, or DASK_SCHEDULER to use a cluster.")
+        remedy = tr("Set `max_points` to thin long trajectories, or `executor` to use a cluster.")
         refuse_over(MAX_LOCAL_CELLS, cells, tr("comparisons of two points"), remedy)
     spaces = [trajectories.tracks.space if v == POSITION else Space.PLANE for v in variables]
     comparison = TrajectoryComparison(

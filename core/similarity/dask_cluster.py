@@ -56,7 +56,7 @@ class DaskCluster(Executor):
 
     def _fail(self, future: Future[Any], why: str) -> None:
         error = InputError(
-            "The Dask cluster dropped the job: {why}. See its logs, or leave DASK_SCHEDULER empty.",
+            "The Dask cluster dropped the job: {why}. See its logs, or leave `executor` empty.",
             why=why,
         )
         self._pending.discard(future)
@@ -78,14 +78,14 @@ def _connect(address: str) -> tuple[Any, int]:
         from distributed import Client
     except ImportError:
         raise InputError(
-            "DASK_SCHEDULER needs the Python package distributed, in the cluster's version. "
-            "Install it, or leave DASK_SCHEDULER empty."
+            "`executor` needs the Python package distributed, in the cluster's version. "
+            "Install it, or leave `executor` empty."
         ) from None
     try:
         client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError):
         raise InputError(
-            "No Dask scheduler answers at DASK_SCHEDULER. Check that it runs, and that the "
+            "No Dask scheduler answers at `executor`. Check that it runs, and that the "
             "address has the form tcp://host:port, or leave it empty to work on this computer."
         ) from None
     try:

@@ -35,7 +35,7 @@ def choose_variables(trajectories: Trajectories, context: Context) -> list[Varia
         name = field
         while resolve(name, [*DERIVED, *(variable.name for variable in variables)]):
             name += "_field"
-        column = trajectories.column(field)
+        column = trajectories.field_values(field)
         scale = _completed(scales.get(field), column, field)
         values = _values(column, scale, field)
         series = _present(values, trajectories.owners, len(trajectories))
@@ -51,7 +51,7 @@ def scales_by_field(context: Context) -> dict[str, Scale]:
         field = resolve(name, [*context.internal_fields, *context.external_fields])
         if field is None:
             raise InputError(
-                "SCALES names {name}, which is in neither INTERNAL_FIELDS nor EXTERNAL_FIELDS. "
+                "`scales` names {name}, which is in neither `internal_fields` nor `external_fields`. "
                 "Add the field to one of them.",
                 name=name,
             )
@@ -66,13 +66,15 @@ def observe(
     derived = _derived(trajectories, sampling.max_gap_s)
     for variable in variables:
         if variable.field is not None:
-            values = _values(trajectories.column(variable.field), variable.scale, variable.field)
+            values = _values(
+                trajectories.field_values(variable.field), variable.scale, variable.field
+            )
             series = _present(values, trajectories.owners, len(trajectories))
             series = replace(series, nominal=variable.scale.kind is ScaleType.NOMINAL)
         elif variable.name in derived:
             series = derived[variable.name]
         else:
-            raise InputError("The model compares slope, which needs heights. Set Z_FIELD or USE_Z.")
+            raise InputError("The model compares slope, which needs heights. Set `heights`.")
         if not variable.per_point:
             series = _summary(series)
         yield series.thinned(sampling.max_points) if sampling.max_points else series
@@ -139,7 +141,7 @@ def _completed(scale: Scale | None, column: np.ndarray | Categories, field: str)
         return scale
     if isinstance(column, Categories):
         raise InputError(
-            "{field} holds text, so SCALES must give its order, such as: {field}: {order}",
+            "{field} holds text, so `scales` must give its order, such as: {field}: {order}",
             field=field,
             order=" < ".join(column.labels[:5]),
         )
@@ -182,7 +184,7 @@ def _ranks(column: Categories, scale: Scale, field: str) -> np.ndarray:
     if len(unlisted):
         raise InputError(
             "{field} holds '{value}', which its order ({order}) does not list. Add the value to "
-            "SCALES, or correct it in the layer.",
+            "`scales`, or correct it in the layer.",
             field=field,
             value=column.labels[unlisted[0]],
             order=" < ".join(scale.levels[:20]),

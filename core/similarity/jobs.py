@@ -17,7 +17,7 @@ from ..space import Space
 from ..threads import map_blocks
 from . import cdtw
 from .series import Series
-from .warping import Pulse
+from .warping import CancelCheck
 
 Finish = Callable[[np.ndarray], np.ndarray]
 """Turns (variables, ...) distances into what the caller keeps. It may be sent to a worker."""
@@ -48,9 +48,11 @@ class Crossed:
     columns: SeriesSet | None
     finish: Finish
 
-    def __call__(self, pulse: Pulse) -> np.ndarray:
+    def __call__(self, check_cancel: CancelCheck) -> np.ndarray:
         others = self.columns.series if self.columns else [None] * len(self.rows.series)
-        found = [cdtw.crossed(one, other, pulse) for one, other in zip(self.rows.series, others)]
+        found = [
+            cdtw.crossed(one, other, check_cancel) for one, other in zip(self.rows.series, others)
+        ]
         return self.finish(self.rows.distances(found))
 
 
@@ -58,13 +60,13 @@ class Crossed:
 class Paired:
     """Trajectories `a` with trajectories `b`."""
 
-    batch: SeriesSet
+    values: SeriesSet
     a: np.ndarray
     b: np.ndarray
 
-    def __call__(self, pulse: Pulse) -> np.ndarray:
-        found = [cdtw.paired(one, one, self.a, self.b, pulse) for one in self.batch.series]
-        return self.batch.distances(found)
+    def __call__(self, check_cancel: CancelCheck) -> np.ndarray:
+        found = [cdtw.paired(one, one, self.a, self.b, check_cancel) for one in self.values.series]
+        return self.values.distances(found)
 
 
 Job = Union[Crossed, Paired]
@@ -85,8 +87,8 @@ def run_jobs(
 
 
 def _run(job: Job, abandoned: Event | None = None) -> np.ndarray:
-    def pulse() -> None:
+    def check_cancel() -> None:
         if abandoned and abandoned.is_set():
             raise Cancelled("Cancelled.")
 
-    return job(pulse)
+    return job(check_cancel)

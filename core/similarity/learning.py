@@ -60,7 +60,7 @@ class Examples:
         tally = np.bincount(classes[members])
         if np.count_nonzero(tally) < 2:
             raise InputError(
-                "CLASS_FIELD must hold two or more classes, and it holds {count}.",
+                "`class_field` must hold two or more classes, and it holds {count}.",
                 count=np.count_nonzero(tally),
             )
         if len(members) > MOST_EXAMPLES:
@@ -72,7 +72,7 @@ class Examples:
     def sims(self, measure: WeightedCdtw) -> np.ndarray:
         return measure.sims(self.distances[[self.variables.index(v) for v in measure.variables]])
 
-    def teach(self, measure: WeightedCdtw, progress: Progress = silent) -> WeightedCdtw:
+    def learn(self, measure: WeightedCdtw, progress: Progress = silent) -> WeightedCdtw:
         """The measure, with the weights that suit these classes."""
         return measure.weighted(learn_weights(self.sims(measure), self.classes, progress))
 

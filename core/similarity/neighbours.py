@@ -1,57 +1,84 @@
-"""Each trajectory's most similar others, from one pass over all pairs."""
+"""Each trajectory's most similar others."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Callable
 
 import numpy as np
 
 from .. import ragged
 from ..clustering.clusters import Distances, tree_sample
+from ..nearest import nearest
 from ..progress import Progress, portion, silent
+from ..tables import Columns, Tabular
 from .comparison import TrajectoryComparison
+from .metric import TrajectoryMetric
 from .scoring import Scorer, calibrate
 
 NEIGHBOURS = 10
 _PAIRS_AT_ONCE = 250_000
-_INDEX_BITS = 20
-_NOBODY = -1
 
 
 @dataclass(frozen=True)
-class Ranked:
-    """Pairs, sorted by `a` and then from the most similar `b` down. Ties go to the earlier `b`."""
+class RankedPairs(Tabular):
+    """Pairs of trajectories, sorted by `a` and then from the most similar `b` down.
 
+    Attributes:
+        a, b: (pairs,) indices into the comparison's trajectories. Ties go to the earlier `b`.
+        rank: (pairs,) from 1.
+        similarity: (pairs,) from 0 to 1.
+        distances: (the scorer's variables, pairs) in each one's unit; NaN where it is missing.
+    """
+
+    metric: TrajectoryMetric
     a: np.ndarray
     b: np.ndarray
     rank: np.ndarray
-    """From 1."""
     similarity: np.ndarray
     distances: np.ndarray
-    """(the scorer's variables, pairs)"""
 
     def __len__(self) -> int:
         return len(self.a)
 
-    def where(self, kept: np.ndarray | slice) -> Ranked:
-        return Ranked(*(values[..., kept] for values in vars(self).values()))
+    def where(self, kept: np.ndarray | slice) -> RankedPairs:
+        metric, *arrays = vars(self).values()
+        return RankedPairs(metric, *(values[..., kept] for values in arrays))
 
-    def parts(self) -> Iterator[Ranked]:
+    def parts(self) -> Iterator[RankedPairs]:
         """One or more pieces that are quick to write."""
         for start in range(0, len(self) or 1, _PAIRS_AT_ONCE):
             yield self.where(slice(start, start + _PAIRS_AT_ONCE))
 
+    def columns(self) -> Columns:
+        whose, scorer = self.metric.comparison.trajectories.id_columns, self.metric.scorer
+        columns = {**whose(self.a, "_a"), **whose(self.b, "_b")}
+        columns |= {"rank": self.rank, "similarity": self.similarity}
+        if scorer.measure is not scorer:
+            columns["teacher"] = scorer.measure.score(self.distances)
+        sims = scorer.measure.sims(self.distances)
+        for variable, d, sim in zip(scorer.variables, self.distances, sims):
+            columns |= {f"d_{variable.name}": d, f"sim_{variable.name}": sim}
+        return columns
+
 
 @dataclass(frozen=True)
-class Neighbourhood:
-    nearest: Ranked
-    """Without the pairs that have no variable in common."""
+class Neighbourhood(Tabular):
+    """What `find_neighbours` found. Its columns are those of `nearest`.
+
+    Attributes:
+        nearest: the pairs, without those that have no variable in common.
+        unlikeness: 1 - similarity, for `cluster` with the same seed.
+        predicted: (trajectories,) the class of the most similar other labelled trajectory; -1 if
+            there is none.
+    """
+
+    nearest: RankedPairs
     unlikeness: Distances
-    """1 - similarity, for `cluster` with the same seed."""
     predicted: np.ndarray
-    """The class of the most similar other labelled trajectory; -1 if there is none."""
+
+    def columns(self) -> Columns:
+        return self.nearest.columns()
 
 
 def find_neighbours(
@@ -60,105 +87,70 @@ def find_neighbours(
     count: int = NEIGHBOURS,
     *,
     classes: np.ndarray | None = None,
+    for_tree: bool = False,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Neighbourhood:
-    """The `count` nearest of each trajectory. Only the clustering's sample needs a matrix."""
-    scorer = scorer or calibrate(comparison, seed)
-    comparison, size = comparison.only(scorer.variables), len(comparison)
-    classes = np.full(size, -1) if classes is None else classes
-    best, best_labelled = _Best(size, min(count, size - 1)), _Best(size, 1)
-    unlikeness = _Unlikeness(comparison, scorer, tree_sample(size, seed))
-    tiles = comparison.tiles(np.arange(size), scorer.score, portion(progress, 0, 0.95))
-    for rows, columns, scores in tiles:
-        mirror = [] if rows is columns else [(columns, rows, scores.T)]
-        for i, j, block in [(rows, columns, scores), *mirror]:
-            keys = _keys(block, i, j)
-            best.offer(i, keys)
-            best_labelled.offer(i, keys[:, classes[j] >= 0])
-            unlikeness.store(i, j, block)
+    """Find the most similar others of each trajectory.
 
-    parts = []
-    for some in ragged.batches(np.full(size, count), _PAIRS_AT_ONCE):
-        a, b = best.pairs(some)
-        step = portion(portion(progress, 0.95, 1), some.start / size, some.stop / size)
-        distances = comparison.pairs(a, b, step)
-        parts.append(vars(_ranked(a, b, scorer.score(distances), distances)).values())
-    nearest = Ranked(*map(np.hstack, zip(*parts)))
-    predicted = np.full(size, -1)
-    a, b = best_labelled.pairs(slice(0, size))
-    predicted[a] = classes[b]
-    return Neighbourhood(nearest, unlikeness.to, predicted)
+    Args:
+        comparison: from `compare_trajectories` or `Model.compare`.
+        scorer: a weighted measure or a fuzzy model; by default, equal weights.
+        count: how many neighbours each trajectory gets.
+        classes: (trajectories,) integer codes to predict from, -1 where unlabelled.
+        for_tree: keep the scores that `cluster` will ask `unlikeness` for, so that they are
+            computed once. That takes 4 bytes a pair, for up to 20,000 trajectories.
+        seed: for the samples that large layers need.
+
+    >>> from movesig.core import api
+    >>> tracks = api.build_tracks(list("aabbcc"), [0, 1] * 3, x=[0, 9] * 3, y=[0, 0, 1, 1, 5, 5])
+    >>> found = api.find_neighbours(api.compare_trajectories(tracks), count=1).columns()
+    >>> found["id_b"].tolist(), found["d_position"].round(3).tolist()
+    (['b', 'a', 'b'], [1.0, 1.0, 4.0])
+    """
+    everyone = np.arange(len(comparison), dtype=np.int64)
+    remembered = tree_sample(len(everyone), seed) if for_tree else everyone[:0]
+    metric = TrajectoryMetric(comparison, scorer or calibrate(comparison, seed), remembered)
+    a, b = nearest(everyone, everyone, metric, count, portion(progress, 0, 0.9))
+    pairs = _ranked(metric, a, b, metric.comparison.pairs(a, b, portion(progress, 0.9, 0.95)))
+    classes = np.full(len(everyone), -1, np.int64) if classes is None else classes
+    predicted = _predicted(pairs, classes, portion(progress, 0.95, 1))
+    return Neighbourhood(pairs, metric.unlikeness, predicted)
 
 
 def every_pair(
     comparison: TrajectoryComparison, scorer: Scorer, progress: Progress = silent
-) -> Iterator[Ranked]:
+) -> Iterator[RankedPairs]:
     """Each pair once, `a` before `b`, in parts. `rank` counts among all others of `a`."""
-    comparison, everything = comparison.only(scorer.variables), np.arange(len(comparison))
-    size = len(everything)
+    size, everyone = len(comparison), np.arange(len(comparison), dtype=np.int64)
+    metric = TrajectoryMetric(comparison, scorer, everyone[:0])
     for part in ragged.batches(np.full(size - 1, size, np.int64), _PAIRS_AT_ONCE):
-        rows = everything[part]
-        done = 1 - (1 - part.start / size) ** 2
-        distances = comparison.between(rows, everything, progress=portion(progress, done, done))
-        a, b = np.nonzero(rows[:, None] != everything)
-        ranked = _ranked(rows[a], b, scorer.score(distances)[a, b], distances[:, a, b])
+        rows, done = everyone[part], 1 - (1 - part.start / size) ** 2
+        distances = metric.comparison.between(
+            rows, everyone, progress=portion(progress, done, done)
+        )
+        a, b = np.nonzero(rows[:, None] != everyone)
+        ranked = _ranked(metric, rows[a], b, distances[:, a, b])
         yield ranked.where(ranked.a < ranked.b)
 
 
-def _ranked(a: np.ndarray, b: np.ndarray, scores: np.ndarray, distances: np.ndarray) -> Ranked:
+def _ranked(
+    metric: TrajectoryMetric, a: np.ndarray, b: np.ndarray, distances: np.ndarray
+) -> RankedPairs:
+    scores = metric.scorer.score(distances)
     order = np.lexsort((b, -scores, a))
     a = a[order]
-    rank = np.arange(len(a)) - np.searchsorted(a, a) + 1
-    return Ranked(a, b[order], rank, scores[order], distances[:, order])
+    rank = np.arange(len(a), dtype=np.int64) - np.searchsorted(a, a) + 1
+    return RankedPairs(metric, a, b[order], rank, scores[order], distances[:, order])
 
 
-def _keys(scores: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Integers that sort by score and then against the column, which their last bits hold."""
-    keys = np.ascontiguousarray(scores).view(np.int64) | (2**_INDEX_BITS - 1)
-    keys -= columns
-    keys[np.isnan(scores) | (rows[:, None] == columns)] = _NOBODY
-    return keys
-
-
-class _Best:
-    """The highest keys that each trajectory has been offered."""
-
-    def __init__(self, trajectories: int, count: int) -> None:
-        self.keys = np.full((trajectories, count), _NOBODY, np.int64)
-
-    def offer(self, rows: np.ndarray, keys: np.ndarray) -> None:
-        better = keys.max(axis=1, initial=_NOBODY) > self.keys[rows, 0]
-        if better.any():
-            rows, offered = rows[better], keys.shape[1]
-            joined = np.hstack([self.keys[rows], keys[better]])
-            self.keys[rows] = np.partition(joined, offered, axis=1)[:, offered:]
-
-    def pairs(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        a, place = np.nonzero(self.keys[rows] != _NOBODY)
-        return a + rows.start, ~self.keys[rows][a, place] & (2**_INDEX_BITS - 1)
-
-
-class _Unlikeness:
-    """1 - similarity for the clustering: kept within the tree's sample, computed outside it."""
-
-    def __init__(
-        self, comparison: TrajectoryComparison, scorer: Scorer, sample: np.ndarray
-    ) -> None:
-        self.comparison, self.scorer = comparison, scorer
-        self.place = np.full(len(comparison), -1)
-        # In the tiles' order, so that each touches few pages of memory.
-        self.place[sample[comparison.by_length(sample)]] = np.arange(len(sample))
-        self.matrix = np.empty((len(sample), len(sample)), np.float32)
-
-    def store(self, rows: np.ndarray, columns: np.ndarray, scores: np.ndarray) -> None:
-        i, j = self.place[rows], self.place[columns]
-        self.matrix[np.ix_(i[i >= 0], j[j >= 0])] = 1 - np.fmax(scores[i >= 0][:, j >= 0], 0)
-
-    def to(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        def block(rows: np.ndarray) -> np.ndarray:
-            if (self.place[rows] >= 0).all():
-                return self.matrix[np.ix_(self.place[rows], self.place[columns])]
-            return 1 - np.fmax(self.comparison.between(rows, columns, self.scorer.score), 0)
-
-        return block
+def _predicted(pairs: RankedPairs, classes: np.ndarray, progress: Progress) -> np.ndarray:
+    """Only those without a labelled neighbour need a search of their own."""
+    predicted, labelled = np.full(len(classes), -1, np.int64), np.flatnonzero(classes >= 0)
+    known = np.flatnonzero(classes[pairs.b] >= 0)
+    first = known[ragged.changes(pairs.a[known])]
+    predicted[pairs.a[first]] = classes[pairs.b[first]]
+    if len(labelled):
+        a, b = nearest(np.flatnonzero(predicted < 0), labelled, pairs.metric, 1, progress)
+        predicted[a] = classes[b]
+    return predicted

@@ -21,7 +21,7 @@ def parse_scales(text: str) -> dict[str, Scale]:
     >>> parse_scales("grade: low < high")["grade"].levels
     ('low', 'high')
     """
-    entries = _entries(text, "SCALES", _SCALES_EXAMPLE)
+    entries = _entries(text, "`scales`", _SCALES_EXAMPLE)
     return {name: _scale(name, value) for name, value in entries}
 
 
@@ -31,7 +31,7 @@ def parse_weights(text: str) -> dict[str, float]:
     >>> parse_weights("speed: 2; slope: 0")
     {'speed': 2.0, 'slope': 0.0}
     """
-    entries = _entries(text, "WEIGHTS", _WEIGHTS_EXAMPLE)
+    entries = _entries(text, "`weights`", _WEIGHTS_EXAMPLE)
     return {name: _weight(name, value) for name, value in entries}
 
 
@@ -66,13 +66,13 @@ def _scale(name: str, text: str) -> Scale:
     levels = tuple(level.strip() for level in text.split("<"))
     if len(levels) < 2 or not all(levels):
         raise InputError(
-            "SCALES cannot read '{text}' for {name}. Write numeric, angle, nominal, ordinal, or "
+            "`scales` cannot read '{text}' for {name}. Write numeric, angle, nominal, ordinal, or "
             "the values from low to high, such as: easy < moderate < hard",
             text=text,
             name=name,
         )
     if len({category_key(level) for level in levels}) < len(levels):
-        raise InputError("SCALES lists a value of {name} twice: {text}", name=name, text=text)
+        raise InputError("`scales` lists a value of {name} twice: {text}", name=name, text=text)
     return Scale(ScaleType.ORDINAL, levels)
 
 
@@ -83,7 +83,7 @@ def _weight(name: str, text: str) -> float:
         weight = math.nan
     if not 0 <= weight <= _LARGEST_WEIGHT:
         raise InputError(
-            "WEIGHTS gives {name} the weight '{text}'. Write a number from 0 to a million, with a "
+            "`weights` gives {name} the weight '{text}'. Write a number from 0 to a million, with a "
             "decimal point, such as: {example}",
             name=name,
             text=text,

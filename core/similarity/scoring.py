@@ -25,6 +25,9 @@ class Scorer(Protocol):
     @property
     def variables(self) -> Sequence[Variable]: ...
 
+    @property
+    def measure(self) -> WeightedCdtw: ...
+
     def score(self, distances: np.ndarray) -> np.ndarray:
         """Similarities from (variables, ...) distances; NaN where nothing can be compared."""
 
@@ -38,6 +41,10 @@ class WeightedCdtw:
     """The distance at which each variable's similarity is ½; NaN for qualitative ones."""
     weights: np.ndarray
     """They sum to 1."""
+
+    @property
+    def measure(self) -> WeightedCdtw:
+        return self
 
     def sims(self, distances: np.ndarray) -> np.ndarray:
         """Each variable's similarity, from (variables, ...) distances."""
@@ -61,7 +68,9 @@ class WeightedCdtw:
         weights = weights_by_variable(named, asked)
         chosen = np.array([weights.get(variable.name, 1.0) for variable in self.variables])
         if not chosen.any():
-            raise InputError("WEIGHTS leaves no variable that differs. Give one a weight above 0.")
+            raise InputError(
+                "`weights` leaves no variable that differs. Give one a weight above 0."
+            )
         return self.weighted(chosen)
 
 
@@ -86,7 +95,7 @@ def weights_by_variable(
         name = resolve(typed, names)
         if name is None:
             raise InputError(
-                "WEIGHTS names {name}, which is not compared. The variables are: {variables}.",
+                "`weights` names {name}, which is not compared. The variables are: {variables}.",
                 name=typed,
                 variables=", ".join(variable.name for variable in variables),
             )
@@ -105,7 +114,7 @@ def calibrate(
 def calibrate_on(comparison: TrajectoryComparison, distances: np.ndarray) -> WeightedCdtw:
     """Spreads are the median non-zero distances. A variable that never differs is left out."""
     spreads = {}
-    for variable, series, d in zip(comparison.variables, comparison.batch.series, distances):
+    for variable, series, d in zip(comparison.variables, comparison.values.series, distances):
         if variable.scale.kind.qualitative:
             if (series.values != series.values[:1]).any():
                 spreads[variable] = np.nan
@@ -123,7 +132,22 @@ def calibrate_on(comparison: TrajectoryComparison, distances: np.ndarray) -> Wei
 def similarity_matrix(
     comparison: TrajectoryComparison, scorer: Scorer | None = None, progress: Progress = silent
 ) -> np.ndarray:
-    """All similarities, in the order of `comparison.trajectories`; by default, equally weighted."""
+    """Score every two trajectories.
+
+    Args:
+        comparison: from `compare_trajectories` or `Model.compare`.
+        scorer: a weighted measure or a fuzzy model; by default, equal weights.
+
+    Returns:
+        (trajectories, trajectories) similarities from 0 to 1, in the order of
+        `comparison.trajectories`. A variable gives ½ at its median distance. NaN where two share
+        no variable.
+
+    >>> from movesig.core import api
+    >>> tracks = api.build_tracks(list("aabbcc"), [0, 1] * 3, x=[0, 9] * 3, y=[0, 0, 1, 1, 5, 5])
+    >>> api.similarity_matrix(api.compare_trajectories(tracks))[0].round(2).tolist()
+    [1.0, 0.8, 0.44]
+    """
     scorer = scorer or calibrate(comparison)
     everything = np.arange(len(comparison))
     return comparison.only(scorer.variables).among(everything, scorer.score, progress)

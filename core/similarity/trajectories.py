@@ -10,12 +10,13 @@ import numpy as np
 from .. import ragged
 from ..clock import SECOND_US
 from ..errors import InputError
+from ..tables import Columns, Tabular
 from ..tracks import Categories, Tracks
 from .categories import as_categories, commonest
 
 
 @dataclass(frozen=True)
-class Trajectories:
+class Trajectories(Tabular):
     """In the order of their objects, then of time. Each has two or more fixes."""
 
     tracks: Tracks
@@ -63,7 +64,17 @@ class Trajectories:
         """How many fixes were left out, as they stand alone between two pauses."""
         return len(self.tracks.time_us) - len(self.fixes)
 
-    def column(self, field: str) -> np.ndarray | Categories:
+    def id_columns(self, rows: np.ndarray, suffix: str = "") -> Columns:
+        """The ids and, where tracks were cut, the parts."""
+        parts = {f"part{suffix}": self.parts[rows]} if self.split_gap_s else {}
+        return {f"id{suffix}": self.ids[rows], **parts}
+
+    def columns(self) -> Columns:
+        rows, times = np.arange(len(self), dtype=np.int64), self.tracks.clock.values
+        period = {"t_start": times(self.start_us), "t_end": times(self.end_us)}
+        return {"traj_id": rows + 1, **self.id_columns(rows), **period}
+
+    def field_values(self, field: str) -> np.ndarray | Categories:
         """A context field's value at each of `fixes`."""
         if field not in self.tracks.context:
             raise InputError("The tracks have no field called {field}.", field=field)
@@ -74,7 +85,7 @@ class Trajectories:
 
     def classes(self, field: str) -> Categories:
         """Each trajectory's most frequent value of a field."""
-        column = as_categories(self.column(field))
+        column = as_categories(self.field_values(field))
         return Categories(commonest(column.codes, self.owners, len(self)), column.labels)
 
 

@@ -80,13 +80,24 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Context:
-    """Which variables to compare. Fields are keys of `Tracks.context`."""
+    """Which variables to compare.
+
+    Attributes:
+        dimensions: S is position; ST adds duration; STIC adds speed, direction and the internal
+            fields; STIEC adds length, slope and the external fields.
+        internal_fields, external_fields: keys of `Tracks.context`, about the mover and about its
+            surroundings.
+        scales: by field. Without one, numbers are numeric and text is nominal.
+        sampling: how tracks are cut and thinned.
+
+    >>> list(Context(Dimensions.STIC, internal_fields=["load"], external_fields=["wind"]).fields)
+    ['load']
+    """
 
     dimensions: Dimensions = Dimensions.STIEC
     internal_fields: Sequence[str] = ()
     external_fields: Sequence[str] = ()
     scales: Mapping[str, Scale] = field(default_factory=dict)
-    """By field. Without one, numbers are numeric and text is nominal."""
     sampling: Sampling = Sampling()
 
     @property

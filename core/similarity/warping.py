@@ -19,7 +19,7 @@ from .. import ragged
 from .lanes import Lanes
 from .series import Series
 
-Pulse = Callable[[], None]
+CancelCheck = Callable[[], None]
 """Called often during a sweep; raises to stop it."""
 _Costs = Callable[[slice, slice, np.ndarray], object]
 """Fills its last argument with the costs between these rows and these (reversed) columns."""
@@ -28,7 +28,9 @@ _PADDING = 2.0**60
 _CACHE_LINE = 64
 
 
-def warp_crossed(rows: Lanes, columns: Lanes, centre: np.ndarray, pulse: Pulse) -> np.ndarray:
+def warp_crossed(
+    rows: Lanes, columns: Lanes, centre: np.ndarray, check_cancel: CancelCheck
+) -> np.ndarray:
     """The CDTW of every row series with every column series, in single precision.
 
     Costs come from one matrix product, as |a|² - 2ab + |b|². That is the fastest way, but its
@@ -38,7 +40,7 @@ def warp_crossed(rows: Lanes, columns: Lanes, centre: np.ndarray, pulse: Pulse) 
     cells are read and set to 0 as the sweep passes them.
     """
     if rows.count > columns.count:  # the product is quickest with its long side last
-        return warp_crossed(columns, rows, centre, pulse).T
+        return warp_crossed(columns, rows, centre, check_cancel).T
     left = _factors(rows, centre, -2, 1)
     right = np.ascontiguousarray(_factors(columns, centre, 1, 2)[::-1].swapaxes(1, 2))
     n, m, lanes = rows.length, columns.length, (rows.count, columns.count)
@@ -57,14 +59,19 @@ def warp_crossed(rows: Lanes, columns: Lanes, centre: np.ndarray, pulse: Pulse) 
         totals[corners] = places.take(cells[corners])
         places.put(cells[corners], 0)
 
-    _sweep(costs, n, m, lanes, np.float32, pulse, restart)
+    _sweep(costs, n, m, lanes, np.float32, check_cancel, restart)
     found = np.empty((len(i), len(j)))
     found.ravel()[order] = totals
     return found[: len(rows.series), : len(columns.series)]
 
 
 def warp_paired(
-    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, dtype: type, pulse: Pulse
+    rows: Series,
+    columns: Series,
+    a: np.ndarray,
+    b: np.ndarray,
+    dtype: type,
+    check_cancel: CancelCheck,
 ) -> np.ndarray:
     """The CDTW of `rows[a]` with `columns[b]`, from differences to each pair's first value."""
     left, right = _padded(rows, a, dtype), _padded(columns, b, dtype, reverse=True)
@@ -81,7 +88,7 @@ def warp_paired(
             part = np.multiply(out, 1 / _PADDING, scratch[: len(out)])
             np.add(np.sign(out, out), part, out)
 
-    return _sweep(costs, n, m, (len(a),), dtype, pulse)
+    return _sweep(costs, n, m, (len(a),), dtype, check_cancel)
 
 
 def _sweep(
@@ -90,7 +97,7 @@ def _sweep(
     m: int,
     lanes: tuple[int, ...],
     dtype: type,
-    pulse: Pulse,
+    check_cancel: CancelCheck,
     after: Callable[[int, np.ndarray], None] | None = None,
 ) -> np.ndarray:
     """The last cell of an n × m table in every lane. `after` sees each finished anti-diagonal.
@@ -107,7 +114,7 @@ def _sweep(
     with np.errstate(over="ignore"):  # paths through the padding
         for diagonal in range(n + m - 1):
             if diagonal % 16 == 0:
-                pulse()
+                check_cancel()
             first = max(0, diagonal - m + 1)
             width = min(n, diagonal + 1) - first
             column = m - 1 - diagonal + first

@@ -13,12 +13,18 @@ from .scoring import WeightedCdtw, calibrate
 
 @dataclass(frozen=True)
 class Guidance:
-    """What the analyst says about similarity."""
+    """What the analyst says about similarity.
+
+    Attributes:
+        weights: by variable name, from 0 up; the others weigh 1.
+        class_field: a key of `Tracks.context`. Unless there are `weights`, they are learnt from it.
+
+    >>> Guidance(class_field="mode").learns, Guidance({"speed": 2}, "mode").learns
+    (True, False)
+    """
 
     weights: Mapping[str, float] = field(default_factory=dict)
-    """By variable; the others weigh 1."""
     class_field: str = ""
-    """A key of `Tracks.context`. Unless there are `weights`, they are learnt from it."""
 
     @property
     def learns(self) -> bool:
@@ -46,7 +52,23 @@ def weighted_cdtw(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Weighting:
-    """The measure that suits this layer and this guidance."""
+    """Scale and weigh the variables for these trajectories.
+
+    Args:
+        comparison: from `compare_trajectories`.
+        guidance: given weights, or classes to learn them from; by default they are equal.
+        seed: for the samples that large layers need.
+
+    Returns:
+        The `measure`, to give to `find_neighbours` or `similarity_matrix`, and its cross-validated
+        `accuracy` if there are classes. Variables that never differ are left out.
+
+    >>> from movesig.core import api
+    >>> tracks = api.build_tracks(list("aabb"), [0, 1, 0, 2], x=[0, 8, 0, 8], y=[0, 0, 3, 3])
+    >>> measure = api.weighted_cdtw(api.compare_trajectories(tracks), Guidance({"speed": 2})).measure
+    >>> [variable.name for variable in measure.variables], measure.weights.tolist()
+    (['position', 'speed', 'duration'], [0.25, 0.5, 0.25])
+    """
     guidance = guidance or Guidance()
     examples = guidance.examples(comparison, seed, portion(progress, 0, 0.3))
     measure = calibrate(comparison, seed, portion(progress, 0.3, 0.5))
@@ -66,7 +88,7 @@ def weigh(
     if examples is None:
         return Weighting(measure, None)
     if guidance.learns:
-        measure = examples.teach(measure, portion(progress, 0, 0.3))
+        measure = examples.learn(measure, portion(progress, 0, 0.3))
     splits = examples.shuffled_splits(seed)
     accuracy = examples.accuracy(measure, guidance.learns, splits, portion(progress, 0.3, 1))
     return Weighting(measure, accuracy)

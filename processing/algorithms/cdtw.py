@@ -3,11 +3,12 @@ from __future__ import annotations
 from ...core.language import tr
 from ...core.similarity.weighting import weighted_cdtw
 from ..algorithm import MovementAlgorithm, Toolbox
-from ..parameters.context import CONTEXT
+from ..parameters.context import CONTEXT, DASK_SCHEDULER
 from ..parameters.neighbours import NEIGHBOUR_OUTPUTS
-from ..parameters.scheduler import DASK_SCHEDULER
 from ..parameters.values import SEED
 from ..run import Run
+from .comparing import compare_layer, connect, log_weights
+from .ranking import count_rows, rank_and_write
 
 
 class Cdtw(MovementAlgorithm):
@@ -32,10 +33,10 @@ class Cdtw(MovementAlgorithm):
     PARAMETERS = (CONTEXT, DASK_SCHEDULER, NEIGHBOUR_OUTPUTS)
 
     def compute(self, run: Run) -> None:
-        with DASK_SCHEDULER.executor(run) as executor:
-            compared = CONTEXT.compare(run.stage(0, 40), executor, to_train=False)
+        with connect(run) as executor:
+            compared = compare_layer(run.stage(0, 40), executor, to_train=False)
             comparison, progress = compared.comparison, run.stage(40, 50).progress
-            NEIGHBOUR_OUTPUTS.rows(run, len(comparison))
-            teacher = weighted_cdtw(comparison, compared.guidance, SEED.read(run), progress)
-            CONTEXT.describe(run, comparison, teacher.measure, teacher.accuracy)
-            NEIGHBOUR_OUTPUTS.find_and_write(run.stage(50, 100), compared, teacher.measure)
+            count_rows(run, len(comparison))
+            weighting = weighted_cdtw(comparison, compared.guidance, SEED.read(run), progress)
+            log_weights(run, comparison, weighting.measure, weighting.accuracy)
+            rank_and_write(run.stage(50, 100), compared, weighting.measure)

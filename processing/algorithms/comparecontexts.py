@@ -3,14 +3,14 @@ from __future__ import annotations
 from ...core.fuzzy.evaluation import compare_contexts
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
-from ..parameters.context import CONTEXT
+from ..parameters.context import CONTEXT, DASK_SCHEDULER
 from ..parameters.outputs import NO_GEOMETRY, FileOutput, LayerOutput
-from ..parameters.scheduler import DASK_SCHEDULER
 from ..parameters.training import REPORT_FILES, TRAINING
 from ..parameters.values import SEED
 from ..reports.contexts import contexts_report
-from ..results.contexts import contexts_table
 from ..run import Run
+from ..writing.table import Table, typed
+from .comparing import compare_layer, connect, log_weights
 
 
 class CompareContexts(MovementAlgorithm):
@@ -44,17 +44,18 @@ class CompareContexts(MovementAlgorithm):
     PARAMETERS = (CONTEXT, TRAINING, SEED, DASK_SCHEDULER, OUTPUT, REPORT)
 
     def compute(self, run: Run) -> None:
-        with DASK_SCHEDULER.executor(run) as executor:
-            compared = CONTEXT.compare(run.stage(0, 20), executor, to_train=True)
+        with connect(run) as executor:
+            compared = compare_layer(run.stage(0, 20), executor, to_train=True)
             contexts = compare_contexts(
                 compared.comparison,
                 compared.guidance,
                 TRAINING.search(run),
-                TRAINING.RATINGS.read(run.stage(20, 20), compared),
+                TRAINING.RATINGS.read(run.stage(20, 20), compared.comparison.trajectories),
                 run.stage(20, 98).progress,
             )
         fullest = contexts.levels[-1].training
-        CONTEXT.describe(run, compared.comparison, fullest.model.measure, fullest.accuracy)
-        self.OUTPUT.write(run.stage(98, 99), contexts_table(contexts))
+        log_weights(run, compared.comparison, fullest.model.measure, fullest.accuracy)
+        self.OUTPUT.write(run.stage(98, 99), Table(typed(compared.layer, contexts.columns())))
         if self.REPORT.is_set(run):
-            self.REPORT.write(run, contexts_report(run, compared, contexts))
+            name, count = compared.layer.source["layer_name"], len(compared.comparison)
+            self.REPORT.write(run, contexts_report(run, name, count, contexts))

@@ -6,14 +6,15 @@ from ...core.fuzzy.modelfile import dump_model
 from ...core.fuzzy.training import Training
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
-from ..parameters.context import CONTEXT, ComparedLayer
+from ..parameters.context import CONTEXT, DASK_SCHEDULER
 from ..parameters.neighbours import NEIGHBOUR_OUTPUTS
 from ..parameters.outputs import FileOutput
-from ..parameters.scheduler import DASK_SCHEDULER
-from ..parameters.training import MODEL_FILES, MODEL_REPORT, MODEL_TOTALS, TRAINING, ModelFile
+from ..parameters.training import MODEL_FILES, MODEL_REPORT, RMSE, RULES, TRAINING, ModelFile
 from ..parameters.values import SEED
-from ..reports.model import model_report
 from ..run import Run
+from .comparing import ComparedLayer, compare_as, compare_layer, connect
+from .modelling import log_model, train_model, write_report
+from .ranking import count_rows, rank_and_write
 
 
 class FuzzySimilarity(MovementAlgorithm):
@@ -48,27 +49,24 @@ class FuzzySimilarity(MovementAlgorithm):
     )
     PARAMETERS = (
         *(CONTEXT, MODEL, TRAINING, DASK_SCHEDULER),
-        *(NEIGHBOUR_OUTPUTS, MODEL_OUTPUT, MODEL_REPORT, MODEL_TOTALS),
+        *(NEIGHBOUR_OUTPUTS, MODEL_OUTPUT, MODEL_REPORT, RULES, RMSE),
     )
 
     def compute(self, run: Run) -> None:
         saved, reading, learning = self.MODEL.read(run), run.stage(0, 25), run.stage(25, 65)
-        with DASK_SCHEDULER.executor(run) as executor:
+        with connect(run) as executor:
             if saved:
-                compared = CONTEXT.compare_as(reading, saved, executor)
+                compared = compare_as(reading, saved, executor)
             else:
-                compared = CONTEXT.compare(reading, executor, to_train=True)
-            NEIGHBOUR_OUTPUTS.rows(run, len(compared.comparison))
-            training = (
-                _try(learning, compared, saved) if saved else TRAINING.train(learning, compared)
-            )
-            MODEL_TOTALS.write(run, training.model)
-            tree = NEIGHBOUR_OUTPUTS.find_and_write(run.stage(65, 97), compared, training.model)
+                compared = compare_layer(reading, executor, to_train=True)
+            count_rows(run, len(compared.comparison))
+            training = _try(learning, compared, saved) if saved else train_model(learning, compared)
+            log_model(run, compared, training)
+            ranking, for_report = run.stage(65, 97), MODEL_REPORT.is_set(run)
+            tree = rank_and_write(ranking, compared, training.model, for_report)
             if self.MODEL_OUTPUT.is_set(run):
                 self.MODEL_OUTPUT.write(run, dump_model(training.model))
-            if MODEL_REPORT.is_set(run):
-                report = model_report(run.stage(97, 100), compared, training, tree)
-                MODEL_REPORT.write(run, report)
+            write_report(run.stage(97, 100), compared, training, tree)
 
 
 def _try(run: Run, compared: ComparedLayer, model: Model) -> Training:
@@ -76,6 +74,4 @@ def _try(run: Run, compared: ComparedLayer, model: Model) -> Training:
         run.warn("RATINGS are not used, as MODEL is already trained.")
     if TRAINING.MAX_RULES.read(run):
         model = model.choosing(TRAINING.MAX_RULES.read(run))
-    trial = try_model(model, compared.comparison, compared.guidance, SEED.read(run), run.progress)
-    CONTEXT.describe(run, compared.comparison, model.measure, trial.accuracy)
-    return trial
+    return try_model(model, compared.comparison, compared.guidance, SEED.read(run), run.progress)

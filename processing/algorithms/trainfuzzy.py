@@ -3,13 +3,13 @@ from __future__ import annotations
 from ...core.fuzzy.modelfile import dump_model
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
-from ..parameters.context import CONTEXT
+from ..parameters.context import CONTEXT, DASK_SCHEDULER
 from ..parameters.outputs import FileOutput
-from ..parameters.scheduler import DASK_SCHEDULER
-from ..parameters.training import MODEL_FILES, MODEL_REPORT, MODEL_TOTALS, TRAINING
+from ..parameters.training import MODEL_FILES, MODEL_REPORT, RMSE, RULES, TRAINING
 from ..parameters.values import SEED
-from ..reports.model import model_report
 from ..run import Run
+from .comparing import compare_layer, connect
+from .modelling import log_model, train_model, write_report
 
 
 class TrainFuzzy(MovementAlgorithm):
@@ -32,13 +32,12 @@ class TrainFuzzy(MovementAlgorithm):
     )
     NEEDS = ("scipy", "skfuzzy")
     OUTPUT = FileOutput("OUTPUT", tr("Model"), MODEL_FILES, help=tr("A readable JSON file."))
-    PARAMETERS = (CONTEXT, TRAINING, SEED, DASK_SCHEDULER, OUTPUT, MODEL_REPORT, MODEL_TOTALS)
+    PARAMETERS = (CONTEXT, TRAINING, SEED, DASK_SCHEDULER, OUTPUT, MODEL_REPORT, RULES, RMSE)
 
     def compute(self, run: Run) -> None:
-        with DASK_SCHEDULER.executor(run) as executor:
-            compared = CONTEXT.compare(run.stage(0, 30), executor, to_train=True)
-            training = TRAINING.train(run.stage(30, 95), compared)
-            MODEL_TOTALS.write(run, training.model)
+        with connect(run) as executor:
+            compared = compare_layer(run.stage(0, 30), executor, to_train=True)
+            training = train_model(run.stage(30, 95), compared)
+            log_model(run, compared, training)
             self.OUTPUT.write(run, dump_model(training.model))
-            if MODEL_REPORT.is_set(run):
-                MODEL_REPORT.write(run, model_report(run.stage(95, 100), compared, training))
+            write_report(run.stage(95, 100), compared, training)

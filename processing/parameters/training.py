@@ -14,13 +14,13 @@ from ...core.errors import InputError
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
 from ...core.fuzzy.splits import Ratings
-from ...core.fuzzy.training import Search, Training, train
+from ...core.fuzzy.training import Search
 from ...core.language import tr
 from ...core.limits import refuse_over
+from ...core.similarity.trajectories import Trajectories
 from ..reading.ratings import read_ratings
 from ..run import Run
 from .base import Group, Parameter, Total
-from .context import CONTEXT, ComparedLayer
 from .outputs import FileOutput
 from .values import SEED, Count
 
@@ -56,13 +56,13 @@ class RatingsTable(Parameter):
         tables = [QgsProcessing.SourceType.TypeVector]
         return QgsProcessingParameterFeatureSource(self.name, self.label, tables, optional=True)
 
-    def read(self, run: Run, compared: ComparedLayer) -> Ratings | None:
+    def read(self, run: Run, trajectories: Trajectories) -> Ratings | None:
         if not self.is_set(run):
             return None
         table = run.algorithm.parameterAsSource(run.parameters, self.name, run.context)
         if table is None:
             raise InputError("{name} cannot be opened as a table.", name=self.name)
-        return read_ratings(run, table, compared.comparison.trajectories)
+        return read_ratings(run, table, trajectories)
 
 
 class TrainingInput(Group):
@@ -110,34 +110,10 @@ class TrainingInput(Group):
         counts = (self.POPULATION, self.GENERATIONS, SEED, self.MAX_RULES)
         return Search(*(count.read(run) for count in counts))
 
-    def train(self, run: Run, compared: ComparedLayer) -> Training:
-        ratings = self.RATINGS.read(run.stage(0, 0), compared)
-        comparison = compared.comparison
-        training = train(comparison, compared.guidance, self.search(run), ratings, run.progress)
-        CONTEXT.describe(run, comparison, training.model.measure, training.accuracy)
-        return training
-
-
-class ModelTotals(Group):
-    RULES = Total("RULES", tr("Rules of the model"))
-    RMSE = Total("RMSE", tr("The model's RMSE on unseen pairs"))
-    MEMBERS = (RULES, RMSE)
-
-    def write(self, run: Run, model: Model) -> None:
-        run.log(
-            "The model has {c.rules} rules. On pairs that it was not trained on, its RMSE was "
-            "{c.test_rmse:.4f}.",
-            c=model.candidate,
-        )
-        for index, variable in enumerate(model.variables):
-            if index not in model.system.variables:
-                run.log("Its rules do without {name}.", name=variable.name)
-        self.RULES.write(run, model.candidate.rules)
-        self.RMSE.write(run, model.candidate.test_rmse)
-
 
 TRAINING = TrainingInput()
-MODEL_TOTALS = ModelTotals()
+RULES = Total("RULES", tr("Rules of the model"))
+RMSE = Total("RMSE", tr("The model's RMSE on unseen pairs"))
 MODEL_REPORT = FileOutput(
     "REPORT",
     tr("Report"),

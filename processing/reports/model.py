@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from ...core.clustering.clusters import Clustering
-from ...core.fuzzy.evaluation import Survey, survey_pairs
+from ...core.fuzzy.evaluation import Evaluation, evaluation_pairs
 from ...core.fuzzy.explaining import fired_rules, stages
 from ...core.fuzzy.model import Target
 from ...core.fuzzy.search import rmse
 from ...core.fuzzy.training import Training
 from ...core.language import tr
-from ..parameters.context import ComparedLayer
-from ..parameters.scheduler import DASK_SCHEDULER
-from ..parameters.values import SEED
+from ...core.similarity.comparison import TrajectoryComparison
 from ..run import Run
 from . import fuzzy_figures
 from .page import render
@@ -26,14 +24,19 @@ _SET_BY_A_MODEL = (
 
 
 def model_report(
-    run: Run, compared: ComparedLayer, training: Training, clustering: Clustering | None = None
+    run: Run,
+    layer_name: str,
+    comparison: TrajectoryComparison,
+    training: Training,
+    seed: int,
+    clustering: Clustering | None,
 ) -> str:
-    model, test, comparison = training.model, training.test, compared.comparison
-    survey = Survey.of(model, survey_pairs(comparison, SEED.read(run), run.progress))
-    sims, scores = survey.marked.sims, model.infer(test.sims)
+    model, test = training.model, training.test
+    evaluation = Evaluation.of(model, evaluation_pairs(comparison, seed, run.progress))
+    sims, scores = evaluation.pairs.sims, model.infer(test.sims)
     rated = model.target is Target.RATINGS and training.held_out
-    target_name = tr("Your rating") if rated else tr("Teacher (weighted CDTW)")
-    settings: dict[str, object] = {DASK_SCHEDULER.name: None}
+    target_name = tr("Your rating") if rated else tr("Weighted CDTW")
+    settings: dict[str, object] = {"DASK_SCHEDULER": None}
     if not training.held_out:
         settings |= dict.fromkeys(_SET_BY_A_MODEL)
         settings |= zip(("SPLIT_GAP", "MAX_GAP", "MAX_POINTS"), vars(model.sampling).values())
@@ -42,7 +45,7 @@ def model_report(
         "model.html",
         run,
         settings,
-        layer_name=compared.layer.source["layer_name"],
+        layer_name=layer_name,
         trajectories=len(comparison),
         training=training,
         model=model,
@@ -52,7 +55,7 @@ def model_report(
         fit=fuzzy_figures.fit_figure(test.targets, scores, target_name),
         rules=fired_rules(model, sims[:, :: sims.shape[1] // _RULE_PAIRS + 1])[:_LISTED_RULES],
         stages=stages(model),
-        survey=survey,
+        evaluation=evaluation,
         figures=fuzzy_figures,
         dendrogram=clustering and dendrogram_figure(clustering, names.__getitem__),
     )

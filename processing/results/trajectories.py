@@ -20,13 +20,13 @@ from ...core.clustering.clusters import Clustering
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import dump_model, parse_model
 from ...core.progress import Progress
-from ...core.similarity.neighbours import Neighbourhood, Ranked
-from ...core.similarity.scoring import WeightedCdtw
+from ...core.similarity.neighbours import Neighbourhood, RankedPairs
+from ...core.similarity.scoring import Scorer, WeightedCdtw
 from ...core.similarity.trajectories import Trajectories
 from ...core.tracks import Categories
 from ..reading.track_layer import TrackLayer
 from ..writing.shapes import simplified_lines
-from ..writing.table import Column, Table, integers, reals, texts, typed
+from ..writing.table import Table, integers, texts, typed
 from .clusters import cluster_columns
 from .header import Header, Kind, damaged
 from .stored import first_text
@@ -42,28 +42,19 @@ _DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 class Scored:
     layer: TrackLayer
     trajectories: Trajectories
-    scorer: WeightedCdtw | Model
-    clustering: Clustering
-
-    @property
-    def measure(self) -> WeightedCdtw:
-        return self.scorer.measure if isinstance(self.scorer, Model) else self.scorer
+    scorer: Scorer
+    clustering: Clustering | None
 
     def header(self, kind: Kind) -> Header:
-        space, measure = self.trajectories.tracks.space, self.measure
+        space, measure = self.trajectories.tracks.space, self.scorer.measure
         variables = [
             [variable.name, variable.unit(space), round(weight, 4)]
             for variable, weight in zip(measure.variables, measure.weights.tolist())
         ]
-        fuzzy = isinstance(self.scorer, Model)
-        settings = {"variables": variables, "fuzzy": fuzzy, "cut": self.clustering.height}
+        settings = {"variables": variables, "fuzzy": isinstance(self.scorer, Model)}
+        if self.clustering:
+            settings["cut"] = self.clustering.height
         return Header(kind, self.layer.source, settings)
-
-    def whose(self, suffix: str, rows: np.ndarray) -> list[Column]:
-        """The ids and, if `SPLIT_GAP` was set, the parts."""
-        ids = typed(self.layer, {f"id{suffix}": self.trajectories.ids[rows]})[0]
-        parts = integers(f"part{suffix}", self.trajectories.parts[rows])
-        return [ids, parts] if self.trajectories.split_gap_s else [ids]
 
 
 @dataclass(frozen=True)
@@ -72,7 +63,7 @@ class StoredVariable:
     unit: str
     """Of its distances; may be empty."""
     weight: float
-    """In weighted CDTW, or in a fuzzy model's teacher."""
+    """In weighted CDTW, also where a fuzzy model approximates it."""
 
 
 @dataclass(frozen=True)
@@ -86,28 +77,19 @@ class Neighbour:
     distances: np.ndarray
 
 
-def neighbour_table(scored: Scored, ranked: Ranked) -> Table:
-    measure = scored.measure
-    columns = [
-        *scored.whose("_a", ranked.a),
-        *scored.whose("_b", ranked.b),
-        integers("rank", ranked.rank),
-        reals("similarity", ranked.similarity),
-    ]
-    if measure is not scored.scorer:
-        columns.append(reals("teacher", measure.score(ranked.distances)))
-    for variable, d, sim in zip(
-        measure.variables, ranked.distances, measure.sims(ranked.distances)
-    ):
-        columns += [reals(f"d_{variable.name}", d), reals(f"sim_{variable.name}", sim)]
-    carriers = np.diff(ranked.a, prepend=-1) > 0
+def neighbour_table(scored: Scored, ranked: RankedPairs) -> Table:
+    columns, carriers = typed(scored.layer, ranked.columns()), np.diff(ranked.a, prepend=-1) > 0
     return Table([*columns, scored.header(Kind.NEIGHBOURS).column(carriers)])
 
 
 def trajectory_table(
-    scored: Scored, found: Neighbourhood, classes: Categories, progress: Progress
+    scored: Scored,
+    clustering: Clustering,
+    found: Neighbourhood,
+    classes: Categories,
+    progress: Progress,
 ) -> Table:
-    layer, trajectories, clustering = scored.layer, scored.trajectories, scored.clustering
+    layer, trajectories = scored.layer, scored.trajectories
     rows, labels = np.arange(len(trajectories)), np.array([*classes.labels, None], object)
     stored = found.nearest.where(found.nearest.rank <= MOST_STORED_NEIGHBOURS)
     names, offsets = trajectories.names, trajectories.offsets
@@ -117,19 +99,10 @@ def trajectory_table(
         own = offsets[part.start : part.stop + 1]
         ground = trajectories.tracks.ground[trajectories.fixes[own[0] : own[-1]]]
         shapes.append(simplified_lines(layer, ground, own - own[0]))
-        neighbours += _neighbour_texts(stored, rows[part], scored.measure, names)
-    clock = trajectories.tracks.clock
+        neighbours += _neighbour_texts(stored, rows[part], scored.scorer.measure, names)
     cluster, *tree = cluster_columns(clustering)
     columns = [
-        integers(NUMBER_FIELD, rows + 1),
-        *scored.whose("", rows),
-        *typed(
-            layer,
-            {
-                "t_start": clock.values(trajectories.start_us),
-                "t_end": clock.values(trajectories.end_us),
-            },
-        ),
+        *typed(layer, trajectories.columns()),
         cluster,
         integers("typical", np.isin(rows, clustering.typical).astype(int)),
         texts("class", labels[classes.codes]),
@@ -178,7 +151,7 @@ def read_model(layer: QgsVectorLayer) -> Model | None:
 
 
 def _neighbour_texts(
-    ranked: Ranked, rows: np.ndarray, measure: WeightedCdtw, names: list[str]
+    ranked: RankedPairs, rows: np.ndarray, measure: WeightedCdtw, names: list[str]
 ) -> list[str]:
     starts = np.searchsorted(ranked.a, np.append(rows, rows[-1] + 1))
     ranked = ranked.where(slice(starts[0], starts[-1]))

@@ -39,7 +39,7 @@ def against_peers(title, tracks, variable, rounds):
     def ours():
         return compare_variables(trajectories, [variable], EVERY_STEP)
 
-    (series,), (space,) = vars(ours().batch).values()
+    (series,), (space,) = vars(ours().values).values()
     runs = np.split(series.values, series.offsets[1:-1])
     channels = [np.ascontiguousarray(run.T) for run in runs]
     # traj-dist-rs takes just two axes and sums unsquared distances: the same cells, another result.

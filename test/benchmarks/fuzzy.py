@@ -7,10 +7,10 @@ from pymoo.optimize import minimize
 from skfuzzy import control, trimf
 
 from movesig.core.fuzzy.genes import MOST_SHIFT, Genes
-from movesig.core.fuzzy.operators import random_genes, taught_genes
+from movesig.core.fuzzy.operators import guided_genes, random_genes
 from movesig.core.fuzzy.search import evolve, objectives, rmse
 from movesig.core.fuzzy.splits import draw_splits
-from movesig.core.fuzzy.training import FITTED_PAIRS, Marked, Search, train
+from movesig.core.fuzzy.training import FITTED_PAIRS, Search, TargetPairs, train
 from movesig.core.similarity.comparison import compare
 from movesig.core.similarity.weighting import Guidance
 from movesig.test.benchmarks.timing import race, row
@@ -89,19 +89,19 @@ def training(comparison, measure):
     """Both start from the same population, and fit the same pairs."""
     budget, random = Search(), np.random.default_rng(0)
     pairs = draw_splits(comparison, Guidance(), None, 0).training
-    marked = Marked.by(measure, pairs).sample(FITTED_PAIRS, random)
+    pairs = TargetPairs.by(measure, pairs).sample(FITTED_PAIRS, random)
     half = budget.population // 2
-    genes = taught_genes(half, measure.weights, random) + random_genes(
-        half, len(marked.sims), random
+    genes = guided_genes(half, measure.weights, random) + random_genes(
+        half, len(pairs.sims), random
     )
     rows = np.hstack([part.reshape(len(genes), -1) for part in vars(genes).values()])
 
     def ours():
-        front = evolve(genes, marked.sims, marked.targets, budget.generations, random)
-        return [(system.rules, rmse(system.infer(marked.sims), marked.targets)) for system in front]
+        front = evolve(genes, pairs.sims, pairs.targets, budget.generations, random)
+        return [(system.rules, rmse(system.infer(pairs.sims), pairs.targets)) for system in front]
 
     def theirs():
-        problem = OneAtATime(genes, marked.sims, marked.targets)
+        problem = OneAtATime(genes, pairs.sims, pairs.targets)
         search = NSGA2(budget.population, sampling=rows, eliminate_duplicates=False)
         return minimize(problem, search, ("n_gen", budget.generations + 1), seed=0).F
 

@@ -33,9 +33,9 @@ def search():
         for seed in range(SEEDS):
             ours = train(comparison, search=Search(seed=seed)).model.candidate
             with patch.object(training, "random_genes", _papers_genes):
-                papers = _untaught(comparison, seed, ours.rules)
+                papers = _unguided(comparison, seed, ours.rules)
             results.append(
-                (ours.rules, ours.test_rmse, papers, _untaught(comparison, seed, ours.rules))
+                (ours.rules, ours.test_rmse, papers, _unguided(comparison, seed, ours.rules))
             )
             _search_row(name, seed, *results[-1])
         _search_row(name, "mean", *np.mean(results, axis=0))
@@ -46,9 +46,9 @@ def _papers_genes(count, variables, random):
     return replace(genes, surfaces=random.random(genes.surfaces.shape, np.float32)).repaired()
 
 
-def _untaught(comparison, seed, most_rules):
+def _unguided(comparison, seed, most_rules):
     """The best test error within this size, which flatters it: the test pairs choose."""
-    front = train(comparison, search=Search(seed=seed, taught_share=0)).model.front
+    front = train(comparison, search=Search(seed=seed, guided_share=0)).model.front
     return min(candidate.test_rmse for candidate in front if candidate.rules <= most_rules)
 
 

@@ -11,7 +11,7 @@ from movesig.core.fuzzy.explaining import fired_rules, partitions, stages
 from movesig.core.fuzzy.genes import Population
 from movesig.core.fuzzy.model import Candidate
 from movesig.core.fuzzy.modelfile import dump_model, parse_model
-from movesig.core.fuzzy.operators import offspring, random_genes, taught_genes
+from movesig.core.fuzzy.operators import guided_genes, offspring, random_genes
 from movesig.core.fuzzy.splits import Ratings
 from movesig.core.fuzzy.training import Search, train
 from movesig.core.similarity.comparison import compare
@@ -37,7 +37,7 @@ def model():
 @pytest.mark.parametrize("variables", [1, 2, 6])
 def test_every_chromosome_is_a_sound_system_that_infers_as_the_twin_does(variables):
     random = np.random.default_rng(variables)
-    genes = random_genes(19, variables, random) + taught_genes(6, np.ones(variables), random)
+    genes = random_genes(19, variables, random) + guided_genes(6, np.ones(variables), random)
     for _ in range(10):
         genes = offspring(genes[random.permutation(25)], random)
     sims = random.choice([*random.random(12), 0, 0.5, 1, np.nan, np.nan], (6, 12))

@@ -13,9 +13,9 @@ from movesig.test.support.journeys import journeys, shared_tracks, tracks_of
 
 def test_the_telling_variable_gets_the_weight_and_context_beats_position():
     comparison = compare(tracks_of(journeys(40)), Context(internal_fields=["load", "grade"]))
-    teacher = weighted_cdtw(comparison, Guidance(class_field="mode"))
-    assert teacher.measure.variables[teacher.measure.weights.argmax()].name == "speed"
-    assert teacher.accuracy.in_context > 0.95 > 0.7 > teacher.accuracy.position_only
+    weighting = weighted_cdtw(comparison, Guidance(class_field="mode"))
+    assert weighting.measure.variables[weighting.measure.weights.argmax()].name == "speed"
+    assert weighting.accuracy.in_context > 0.95 > 0.7 > weighting.accuracy.position_only
 
 
 def test_accuracy_on_meaningless_classes_stays_at_chance():
@@ -23,8 +23,10 @@ def test_accuracy_on_meaningless_classes_stays_at_chance():
     random, fields = np.random.default_rng(0), [f"f{k}" for k in range(20)]
     noise = [dict(zip([*fields, "mode"], random.choice(["a", "b"], 21))) for _ in range(30)]
     tracks = tracks_of([{**row, **noise[row["id"]]} for row in journeys(30)])
-    teacher = weighted_cdtw(compare(tracks, Context(internal_fields=fields)), Guidance({}, "mode"))
-    assert teacher.accuracy.in_context < 0.62
+    weighting = weighted_cdtw(
+        compare(tracks, Context(internal_fields=fields)), Guidance({}, "mode")
+    )
+    assert weighting.accuracy.in_context < 0.62
 
 
 def test_the_gradient_is_that_of_the_loss_also_with_missing_values(monkeypatch):

@@ -55,7 +55,7 @@ def test_every_pair_comes_once_with_its_rank(layer):
 def test_trajectories_outside_the_trees_sample_get_their_distances_too(layer, monkeypatch):
     comparison, matrix = layer
     monkeypatch.setattr(clusters, "EXACT_ITEMS", 30)
-    sample, to = clusters.tree_sample(70, 0), find_neighbours(comparison).unlikeness
+    sample, to = clusters.tree_sample(70, 0), find_neighbours(comparison, for_tree=True).unlikeness
     for rows in (sample, np.arange(70)):
         np.testing.assert_allclose(to(sample)(rows), 1 - matrix[rows][:, sample], atol=1e-5)
 
