@@ -131,7 +131,7 @@ class Population:
 
 def _peaks(sets: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """Evenly spaced peaks, each moved by the shift whose own place among seven is nearest."""
-    number, spacings = np.arange(MOST_SETS), sets[..., None] - 1
+    number, spacings = np.arange(MOST_SETS, dtype=np.int64), sets[..., None] - 1
     nearest = np.rint(number * (MOST_SETS - 1) / spacings).astype(np.int64) - 1
     moved = np.take_along_axis(shifts, nearest.clip(0, MOST_SETS - 3), axis=-1)
     inner = (number > 0) & (number < spacings)

@@ -82,7 +82,11 @@ def infer(
     """
     (row, u), (column, v) = _locate(x, x_peaks), _locate(y, y_peaks)
     systems, rows, columns = consequents.shape
-    rule = row * np.uint8(columns) + column + np.arange(systems)[:, None] * (rows * columns)
+    rule = (
+        row * np.uint8(columns)
+        + column
+        + np.arange(systems, dtype=np.int64)[:, None] * (rows * columns)
+    )
     flat, not_u, not_v = consequents.ravel(), 1 - u, 1 - v
     total, strength = np.zeros_like(u), np.zeros_like(u)
     corners = (0, not_u, not_v), (1, not_u, v), (columns, u, not_v), (columns + 1, u, v)
@@ -102,7 +106,7 @@ def _locate(values: np.ndarray, peaks: np.ndarray) -> tuple[np.ndarray, np.ndarr
     lower = np.zeros(values.shape, np.uint8)
     for inner in range(1, sets - 1):
         lower += (values > peaks[:, inner, None]).view(np.uint8)
-    place, flat = lower + np.arange(systems)[:, None] * sets, peaks.ravel()
+    place, flat = lower + np.arange(systems, dtype=np.int64)[:, None] * sets, peaks.ravel()
     upper = values - flat.take(place, mode="clip")
     upper /= np.diff(flat).take(place, mode="clip")
     return lower, upper

@@ -128,7 +128,8 @@ def _best_split(n: np.ndarray, m: np.ndarray) -> list[np.ndarray]:
 
     def running_cost(order: np.ndarray) -> np.ndarray:
         tall, wide = np.maximum.accumulate(n[order]) + 1.0, np.maximum.accumulate(m[order]) + 1.0
-        return np.arange(1, len(order) + 1) * tall * wide + _DIAGONAL_OVERHEAD_CELLS * (tall + wide)
+        lanes = np.arange(1, len(order) + 1, dtype=float)
+        return lanes * tall * wide + _DIAGONAL_OVERHEAD_CELLS * (tall + wide)
 
     best, halves = 0.0, []
     for order in (np.argsort(n, kind="stable"), np.argsort(m, kind="stable")):

@@ -100,6 +100,7 @@ class TrajectoryComparison:
         corners = [
             (i, j) for j in range(len(down)) for i in range(j + 1 if square else len(across))
         ]
+        found: Iterator[np.ndarray]
         if self.table is not None:
             found = (
                 finish(self.table[:, rows[across[i], None], columns[down[j]]]) for i, j in corners

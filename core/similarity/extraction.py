@@ -51,8 +51,8 @@ def scales_by_field(context: Context) -> dict[str, Scale]:
         field = resolve(name, [*context.internal_fields, *context.external_fields])
         if field is None:
             raise InputError(
-                "`scales` names {name}, which is in neither `internal_fields` nor `external_fields`. "
-                "Add the field to one of them.",
+                "`scales` names {name}, which is in neither `internal_fields` nor "
+                "`external_fields`. Add the field to one of them.",
                 name=name,
             )
         scales[field] = scale

@@ -83,8 +83,8 @@ def _weight(name: str, text: str) -> float:
         weight = math.nan
     if not 0 <= weight <= _LARGEST_WEIGHT:
         raise InputError(
-            "`weights` gives {name} the weight '{text}'. Write a number from 0 to a million, with a "
-            "decimal point, such as: {example}",
+            "`weights` gives {name} the weight '{text}'. Write a number from 0 to a million, with "
+            "a decimal point, such as: {example}",
             name=name,
             text=text,
             example=_WEIGHTS_EXAMPLE,

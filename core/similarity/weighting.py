@@ -65,7 +65,8 @@ def weighted_cdtw(
 
     >>> from movesig.core import api
     >>> tracks = api.build_tracks(list("aabb"), [0, 1, 0, 2], x=[0, 8, 0, 8], y=[0, 0, 3, 3])
-    >>> measure = api.weighted_cdtw(api.compare_trajectories(tracks), Guidance({"speed": 2})).measure
+    >>> compared = api.compare_trajectories(tracks)
+    >>> measure = api.weighted_cdtw(compared, Guidance({"speed": 2})).measure
     >>> [variable.name for variable in measure.variables], measure.weights.tolist()
     (['position', 'speed', 'duration'], [0.25, 0.5, 0.25])
     """

@@ -32,7 +32,8 @@ def rank_and_write(
     """Clusters are found only for TRAJECTORIES or a report."""
     comparison, field = compared.comparison, compared.guidance.class_field
     size, count, lines = len(comparison), OUTPUTS.COUNT.read(run), OUTPUTS.TRAJECTORIES.is_set(run)
-    classes, clustering, for_tree = Categories(np.full(size, -1), []), None, lines or for_report
+    clustering, for_tree = None, lines or for_report
+    classes = Categories(np.full(size, -1, np.int64), [])
     if field and lines:
         classes = comparison.trajectories.classes(field)
     if count or for_tree:
@@ -47,7 +48,7 @@ def rank_and_write(
         )
     if for_tree:
         clustering = CLUSTERING.cluster(run.stage(75, 85), size, found.unlikeness)
-    scored = Scored(compared.layer, comparison.trajectories, scorer, clustering)
+    scored = Scored(compared.layer, comparison.trajectories, scorer)
 
     rows, writing = len(found.nearest) if count else count_rows(run, size), run.stage(85, 95)
     parts = found.nearest.parts() if count else every_pair(comparison, scorer, writing.progress)

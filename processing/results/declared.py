@@ -36,25 +36,3 @@ SIGNATURES, HYPER_SIGNATURES = (
     )
     for name in ("signatures", "hyper-signatures")
 )
-
-TRAJECTORIES = ResultKind(
-    "trajectories",
-    views=("clusters", "neighbours", "fuzzy"),
-    renderer=by_stored_cluster,
-    aliases={"predicted": tr("Predicted class"), **TREE_ALIASES},
-    hidden=("neighbours", "model", *TREE_HIDDEN),
-)
-NEIGHBOURS = ResultKind(
-    "neighbours",
-    views=("neighbours",),
-    aliases={
-        "id_a": tr("Trajectory"),
-        "id_b": tr("Neighbour"),
-        "rank": tr("Rank"),
-        "similarity": tr("Similarity"),
-        "teacher": tr("Teacher's similarity"),
-        "sim_*": tr("Similarity in *"),
-        "d_*": tr("Difference in *"),
-    },
-    period=None,
-)

@@ -19,6 +19,7 @@ from ...core import ragged
 from ...core.clustering.clusters import Clustering
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import dump_model, parse_model
+from ...core.language import tr
 from ...core.progress import Progress
 from ...core.similarity.neighbours import Neighbourhood, RankedPairs
 from ...core.similarity.scoring import Scorer, WeightedCdtw
@@ -27,8 +28,9 @@ from ...core.tracks import Categories
 from ..reading.track_layer import TrackLayer
 from ..writing.shapes import simplified_lines
 from ..writing.table import Table, integers, texts, typed
-from .clusters import cluster_columns
-from .header import Header, Kind, damaged
+from .clusters import TREE_ALIASES, TREE_HIDDEN, by_stored_cluster, cluster_columns
+from .header import Header, damaged
+from .kinds import ResultKind
 from .stored import first_text
 
 NUMBER_FIELD, NEIGHBOURS_FIELD, MODEL_FIELD = "traj_id", "neighbours", "model"
@@ -37,24 +39,43 @@ _MODEL_CARRIERS = 1000
 _POINTS_AT_ONCE = 50_000
 _DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
+TRAJECTORIES = ResultKind(
+    "trajectories",
+    views=("clusters", "neighbours", "fuzzy"),
+    renderer=by_stored_cluster,
+    aliases={"predicted": tr("Predicted class"), **TREE_ALIASES},
+    hidden=(NEIGHBOURS_FIELD, MODEL_FIELD, *TREE_HIDDEN),
+)
+NEIGHBOURS = ResultKind(
+    "neighbours",
+    views=("neighbours",),
+    aliases={
+        "id_a": tr("Trajectory"),
+        "id_b": tr("Neighbour"),
+        "rank": tr("Rank"),
+        "similarity": tr("Similarity"),
+        "teacher": tr("Weighted CDTW"),
+        "sim_*": tr("Similarity in *"),
+        "d_*": tr("Difference in *"),
+    },
+    period=None,
+)
+
 
 @dataclass(frozen=True)
 class Scored:
     layer: TrackLayer
     trajectories: Trajectories
     scorer: Scorer
-    clustering: Clustering | None
 
-    def header(self, kind: Kind) -> Header:
+    def header(self, kind: ResultKind, **more: object) -> Header:
         space, measure = self.trajectories.tracks.space, self.scorer.measure
         variables = [
             [variable.name, variable.unit(space), round(weight, 4)]
             for variable, weight in zip(measure.variables, measure.weights.tolist())
         ]
         settings = {"variables": variables, "fuzzy": isinstance(self.scorer, Model)}
-        if self.clustering:
-            settings["cut"] = self.clustering.height
-        return Header(kind, self.layer.source, settings)
+        return Header(kind.name, self.layer.source, settings | more)
 
 
 @dataclass(frozen=True)
@@ -79,7 +100,7 @@ class Neighbour:
 
 def neighbour_table(scored: Scored, ranked: RankedPairs) -> Table:
     columns, carriers = typed(scored.layer, ranked.columns()), np.diff(ranked.a, prepend=-1) > 0
-    return Table([*columns, scored.header(Kind.NEIGHBOURS).column(carriers)])
+    return Table([*columns, scored.header(NEIGHBOURS).column(carriers)])
 
 
 def trajectory_table(
@@ -104,12 +125,12 @@ def trajectory_table(
     columns = [
         *typed(layer, trajectories.columns()),
         cluster,
-        integers("typical", np.isin(rows, clustering.typical).astype(int)),
+        integers("typical", np.isin(rows, clustering.typical).astype(np.int64)),
         texts("class", labels[classes.codes]),
         texts("predicted", labels[found.predicted]),
         *tree,
         texts(NEIGHBOURS_FIELD, neighbours),
-        scored.header(Kind.TRAJECTORIES).column(rows >= 0),
+        scored.header(TRAJECTORIES, cut=clustering.height).column(rows >= 0),
     ]
     if isinstance(scored.scorer, Model):
         models = np.full(len(rows), None)

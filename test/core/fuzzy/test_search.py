@@ -143,7 +143,7 @@ def test_a_model_imposes_its_kinds():
     rows = [{**row, "load": row["id"] + k % 2} for k, row in enumerate(journeys(3, points=(4, 5)))]
     applied = model().compare(tracks_of(rows))
     load = [variable.name for variable in applied.variables].index("load")
-    assert applied.batch.series[load].values.ravel().tolist() == [0.5, 1.5, 2.5]
+    assert applied.values.series[load].values.ravel().tolist() == [0.5, 1.5, 2.5]
     with pytest.raises(InputError, match="no CRS"):
         model().compare(tracks_of([{**r, "y": r["y"] / 100} for r in rows], geographic=True))
 

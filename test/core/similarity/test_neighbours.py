@@ -34,7 +34,7 @@ def layer(request, monkeypatch):
 
 def test_neighbours_and_predictions_are_those_of_the_matrix(layer):
     comparison, matrix = layer
-    classes = np.where(np.arange(70) % 3, -1, np.arange(70) % 4)
+    classes = np.where(np.arange(70) % 7, -1, np.arange(70) % 4)
     found = find_neighbours(comparison, count=5, classes=classes)
     others = matrix - 2 * np.eye(70)
     nearest = found.nearest

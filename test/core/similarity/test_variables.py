@@ -67,7 +67,7 @@ def test_scales(values, scale, distance):
         (["a", "a", "c", "c"], "f: ordinal", "must give its order"),
         (["1", "1", "NW", "NW"], "f: angle", "holds 'NW'"),
         ([1, 2, 3, -3.4e38], "", "no-data"),
-        ([1, 2, 3, 4], "g: angle", "neither INTERNAL_FIELDS"),
+        ([1, 2, 3, 4], "g: angle", "neither `internal_fields`"),
     ],
 )
 def test_values_that_do_not_fit_are_named(values, scale, message):
@@ -99,7 +99,7 @@ def test_split_gap_makes_parts_and_drops_lone_fixes():
 def test_max_points_thins_series_but_not_lengths():
     tracks = tracks_of(journeys(2, points=(40, 50)))
     exact, thinned = compare(tracks), compare(tracks, Context(sampling=Sampling(max_points=5)))
-    position = thinned.batch.series[0]
+    position = thinned.values.series[0]
     assert position.lengths.tolist() == [5, 5]
     assert (position.values[[0, -1]] == tracks.ground[[0, -1]]).all()
     assert distances(thinned)["length"] == distances(exact)["length"]
@@ -136,7 +136,7 @@ def test_a_field_named_like_a_derived_variable_keeps_its_own_weight():
 
 @pytest.mark.parametrize(
     ("count", "points", "message"),
-    [(100_001, 2, "trajectories"), (2, 200_001, "MAX_POINTS"), (1, 5, "SPLIT_GAP")],
+    [(100_001, 2, "trajectories"), (2, 200_001, "`max_points`"), (1, 5, "`split_gap_s`")],
 )
 def test_too_much_or_too_little_is_refused(count, points, message):
     time = np.arange(count * points)
@@ -148,7 +148,7 @@ def test_too_much_or_too_little_is_refused(count, points, message):
 def test_days_of_work_are_refused_unless_there_is_a_cluster(monkeypatch):
     monkeypatch.setattr(comparing, "MAX_LOCAL_CELLS", 1000)
     tracks = tracks_of(journeys(10))
-    with pytest.raises(LimitError, match="DASK_SCHEDULER"):
+    with pytest.raises(LimitError, match="`executor`"):
         compare(tracks)
     with ThreadPoolExecutor(1) as executor:
         assert compare(tracks, executor=executor).table.shape == (6, 10, 10)

@@ -7,7 +7,7 @@ import pytest
 from qgis.core import QgsProcessingException, QgsVectorLayer
 
 from movesig.core.errors import InputError
-from movesig.processing.results.header import Kind, read_header
+from movesig.processing.results.header import read_header
 from movesig.processing.results.trajectories import parse_neighbours, read_model, read_variables
 from movesig.test.naive import similarity as naive
 from movesig.test.support.data import DATASETS
@@ -77,7 +77,7 @@ def test_the_trajectories_layer_is_enough_for_the_panel(tmp_path, walkers):
     layer.setSubsetString("id = 7")
     header, model, (line,) = read_header(layer), read_model(layer), rows(layer)
     names = [variable.name for variable in read_variables(header)]
-    assert header.kind is Kind.TRAJECTORIES and header.settings["cut"] > 0
+    assert header.kind == "trajectories" and header.settings["cut"] > 0
     assert names == [variable.name for variable in model.variables]
     listed = [row for row in found.rows() if row["id_a"] == 7]
     neighbours = parse_neighbours(line["neighbours"], len(names))
@@ -87,7 +87,14 @@ def test_the_trajectories_layer_is_enough_for_the_panel(tmp_path, walkers):
         assert model.system.infer(neighbour.sims) == pytest.approx(row["similarity"], abs=1e-3)
         distances = np.array([row[f"d_{name}"] for name in names], float)
         np.testing.assert_allclose(neighbour.distances, distances, 1e-4)
-    assert read_header(found.layer()).kind is Kind.NEIGHBOURS
+    assert read_header(found.layer()).kind == "neighbours"
+
+
+def test_clusters_are_found_only_for_the_outputs_that_show_them(walkers):
+    plain, lines = run("cdtw", **walkers), run("cdtw", **walkers, TRAJECTORIES="TEMPORARY_OUTPUT")
+    assert "Clusters:" not in plain.log and "Clusters:" in lines.log
+    pairs = [[(row["id_a"], row["id_b"]) for row in found.rows()] for found in (plain, lines)]
+    assert pairs[0] == pairs[1] and lines["CLUSTER_COUNT"] > 1
 
 
 def test_damaged_neighbours_give_a_clear_error():
