@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import ragged
+from .. import kinematics, ragged
 from ..clock import SECOND_US
 from ..errors import InputError
+from ..paths import Paths
 from ..space import Space
 from ..tracks import Categories
 from .categories import as_categories, category_key, commonest
@@ -85,19 +86,16 @@ def _derived(trajectories: Trajectories, max_gap_s: float) -> dict[str, Series]:
     steps = tracks.continues(max_gap_s)[trajectories.fixes]
     steps[trajectories.offsets[1:] - 1] = False
     start, owner = trajectories.fixes[steps], trajectories.owners[steps]
-    move = tracks.ground[start + 1] - tracks.ground[start]
-    run = tracks.space.ground_distance(np.linalg.norm(move, axis=1))
-    seconds = (tracks.time_us[start + 1] - tracks.time_us[start]) / SECOND_US
-    moving = run > (_STANDING_M if tracks.space is Space.EARTH else 0)
-    if tracks.space is Space.EARTH:
-        move = _east_north(move, tracks.space.up(tracks.ground[start]))
+    step = kinematics.steps(Paths.on_ground(tracks), tracks.space, start)
+    run, moving = step.length_m, step.length_m > (_STANDING_M if tracks.space is Space.EARTH else 0)
+    move = kinematics.east_north_up(tracks.space, step.move, tracks.ground[start].T)[:2].T
     size = np.linalg.norm(move, axis=1, keepdims=True)
     heading = np.divide(move, size, out=np.zeros_like(move), where=moving[:, None] & (size > 0))
     length = np.where(np.bincount(owner, minlength=count), np.bincount(owner, run, count), np.nan)
     duration = (trajectories.end_us - trajectories.start_us) / SECOND_US
     derived = {
         "position": Series(tracks.ground[trajectories.fixes], trajectories.offsets),
-        "speed": _present((run / seconds)[:, None], owner, count),
+        "speed": _present(step.speed_m_s[:, None], owner, count),
         "direction": _present(heading, owner, count),
         "duration": _present(duration[:, None], np.arange(count), count),
         "length": _present(length[:, None], np.arange(count), count),
@@ -107,14 +105,6 @@ def _derived(trajectories: Trajectories, max_gap_s: float) -> dict[str, Series]:
         percent = 100 * rise[moving] / run[moving]
         derived["slope"] = _present(percent[:, None], owner[moving], count)
     return derived
-
-
-def _east_north(move: np.ndarray, up: np.ndarray) -> np.ndarray:
-    """Geocentric moves on the local compass, both parts scaled by the cosine of the latitude."""
-    east = up[:, 0] * move[:, 1] - up[:, 1] * move[:, 0]
-    outward = up[:, 0] * move[:, 0] + up[:, 1] * move[:, 1]
-    north = (up[:, 0] ** 2 + up[:, 1] ** 2) * move[:, 2] - up[:, 2] * outward
-    return np.column_stack([east, north])
 
 
 def _present(values: np.ndarray, owners: np.ndarray, count: int) -> Series:

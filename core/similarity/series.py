@@ -51,8 +51,5 @@ class Series:
     def thinned(self, most: int) -> Series:
         """At most `most` (2 or more) evenly spread values of each, with the first and last."""
         kept = np.minimum(self.lengths, most)
-        offsets = ragged.offsets_of(kept)
-        owner = ragged.owners(offsets)
-        stride = (self.lengths - 1) / np.maximum(kept - 1, 1)
-        place = np.rint((np.arange(offsets[-1]) - offsets[owner]) * stride[owner]).astype(np.int64)
-        return replace(self, values=self.values[self.offsets[owner] + place], offsets=offsets)
+        rows = ragged.thinned(self.offsets[:-1], self.lengths, kept)
+        return replace(self, values=self.values[rows], offsets=ragged.offsets_of(kept))
