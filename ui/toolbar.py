@@ -12,7 +12,7 @@ from qgis.PyQt.QtWidgets import QAction, QFileDialog, QMenu, QToolBar, QToolButt
 from ..core.errors import InputError
 from ..core.language import tr
 from ..processing.resources import icon
-from ..processing.styles import style_result
+from ..processing.results.on_load import style_result
 from .canvas.marks import Marks
 from .export import export_plot
 from .launch import FOR_THE_PANEL, algorithm

@@ -102,7 +102,7 @@ def cluster(
 
 def _sample(count: int, most: int, seed: int) -> np.ndarray:
     if count <= most:
-        return np.arange(count)
+        return np.arange(count, dtype=np.int64)
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
 
 

@@ -23,7 +23,11 @@ def average_linkage(
     count = len(distances)
     sizes = copies.astype(float)
     heights = np.zeros(count)
-    last_leaf, next_leaf, join_after = np.arange(count), np.full(count, -1), np.zeros(count)
+    last_leaf, next_leaf, join_after = (
+        np.arange(count),
+        np.full(count, -1, np.int64),
+        np.zeros(count),
+    )
     merged = np.zeros(count, distances.dtype)  # infinite once a branch is part of another
     np.fill_diagonal(distances, np.inf)
     chain = [0]

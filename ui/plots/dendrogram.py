@@ -55,7 +55,7 @@ class DendrogramPlot(Plot):
 
     def show_tree(self, joins: np.ndarray, name: Callable[[int], str]) -> None:
         self._joins, self._name = joins, name
-        self._labels = np.zeros(len(joins) + 1, int)
+        self._labels = np.zeros(len(joins) + 1, np.int64)
         self._selected = np.zeros(len(joins) + 1, bool)
         unknown = np.isnan(joins)
         highest = float(joins[~unknown].max(initial=0)) or 1

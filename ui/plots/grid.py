@@ -28,7 +28,7 @@ class Grid:
         self.columns = np.flatnonzero(cells.length_of(cell) == length)
         """Those of this length."""
         self.empty = len(cell)
-        self.pair_of_tile = np.full((len(mosaic.row_ids), len(mosaic.column_ids)), -1)
+        self.pair_of_tile = np.full((len(mosaic.row_ids), len(mosaic.column_ids)), -1, np.int64)
         self.pair_of_tile[tuple(mosaic.tiles.T)] = np.arange(len(mosaic.tiles))
         self._places = mosaic.places(cells, length, pair[self.columns], cell[self.columns])
 

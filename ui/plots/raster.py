@@ -126,7 +126,7 @@ class Raster(pg.ViewBox):
 
     def _lines(self, tile: QRectF, parts: int) -> Iterator[QLineF]:
         seen = tile.intersected(self.rect())
-        for offset in (np.arange(1, parts) * tile.width() / parts).tolist():
+        for offset in (np.arange(1, parts, dtype=float) * tile.width() / parts).tolist():
             x, y = tile.left() + offset, tile.top() + offset
             if seen.left() < x < seen.right():
                 yield QLineF(x, seen.top(), x, seen.bottom())

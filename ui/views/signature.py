@@ -181,7 +181,11 @@ class SignatureView(View):
         if self._signed is None:
             return
         self._clicked = self._signed.column_of(pair, cell)
-        rows = np.empty(0, int) if self._clicked is None else self._signed.rows_with(self._clicked)
+        rows = (
+            np.empty(0, np.int64)
+            if self._clicked is None
+            else self._signed.rows_with(self._clicked)
+        )
         self.model.select(rows, extend)
         self._clicked = None
 

@@ -7,9 +7,9 @@ from movesig.core.clustering.clusters import Clustering
 from movesig.core.clustering.cuts import cut
 from movesig.core.errors import InputError
 from movesig.processing.results.clusters import cluster_columns, read_tree
-from movesig.processing.results.header import Header, Kind
+from movesig.processing.results.header import Header
 
-HEADER = Header(Kind.SIGNATURES, {}, {"cut": 0.8})
+HEADER = Header("signatures", {}, {"cut": 0.8})
 
 
 def stored(joins, followers=()):
