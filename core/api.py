@@ -10,6 +10,7 @@ from .qtc.pairing import pair_up
 from .qtc.patterns import parse_pattern
 from .qtc.relations import Calculus, labels
 from .qtc.rule import PairRule
+from .sesi.clustered import cluster_signatures
 from .sesi.comparison import compare as compare_signatures
 from .sesi.hyper import group
 from .sesi.rule import Measure, Metric, Roles, SignatureRule
@@ -33,6 +34,7 @@ __all__ = [
     "Timing",
     "build_tracks",
     "cluster",
+    "cluster_signatures",
     "compare_signatures",
     "compare_trajectories",
     "dump_model",

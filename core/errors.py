@@ -6,7 +6,13 @@ from .language import tr
 
 
 class MovesigError(Exception):
-    """Carries a message for the user, written as for `tr`."""
+    """A mistake in the data or the settings, with a message for the user, written as for `tr`.
+
+    The message names the cause and the remedy, and any setting in backticks.
+
+    >>> print(MovesigError("`length` is {value}.", value=7))
+    `length` is 7.
+    """
 
     def __init__(self, template: str, /, **values: object) -> None:
         super().__init__(tr(template, **values))

@@ -32,7 +32,9 @@ class Paths:
     def by_object(self, objects: int) -> Paths:
         """Each object's paths as one, gaps and all."""
         first_paths = np.searchsorted(self.owner, np.arange(objects + 1))
-        return Paths(np.arange(objects), self.offsets[first_paths], self.time_us, self.points)
+        return Paths(
+            np.arange(objects, dtype=np.int64), self.offsets[first_paths], self.time_us, self.points
+        )
 
     def __len__(self) -> int:
         return len(self.owner)

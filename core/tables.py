@@ -27,6 +27,11 @@ class Tabular:
         return pandas.DataFrame(self.columns())
 
 
+def row_numbers(rows: slice, count: int) -> np.ndarray:
+    """Long results give their columns for some `rows` at a time."""
+    return np.arange(*rows.indices(count), dtype=np.int64)
+
+
 def scene_column(tracks: Tracks, objects: np.ndarray) -> Columns:
     return {"scene": tracks.scene_ids[tracks.scene[objects]]}
 

@@ -1,4 +1,4 @@
-"""Finds the spans worth labelling, without trying all pairs."""
+"""Finds the spans worth looking at, without trying all pairs."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def _refuse_too_many(candidates: float) -> None:
         MAX_CANDIDATES,
         candidates,
         tr("candidate pairs"),
-        tr("Set or lower MAX_DISTANCE, or narrow the pairs with FOCUS or SCENE_FIELD."),
+        tr("Set or lower `max_distance_m`, or narrow the pairs with `focus` or `scenes`."),
     )
 
 
@@ -137,7 +137,7 @@ def _slabs(paths: Paths, scene: np.ndarray, reach: float) -> _Slabs:
     path, slab = np.repeat(lasting, counts), ragged.ranges(first, counts)
     order = np.lexsort((slab, scene[path]))
     path, slab = path[order], slab[order]
-    return _Slabs(path, slab, np.cumsum(ragged.changes(scene[path], slab)), slab_us)
+    return _Slabs(path, slab, np.cumsum(ragged.changes(scene[path], slab), dtype=np.int64), slab_us)
 
 
 def _map_axes(points: np.ndarray) -> np.ndarray:
@@ -171,7 +171,7 @@ def _search(
     margin = reach / 2 + 1e-12 * (abs(points).max() + shift.max())
     boxes = shapely.box(*(low + shift - margin), *(high + shift + margin))
 
-    asking = np.arange(len(path)) if focus is None else np.flatnonzero(focus[path])
+    asking = np.arange(len(path), dtype=np.int64) if focus is None else np.flatnonzero(focus[path])
     asked = np.arange(len(path)) if focus is None else np.flatnonzero(~focus[path])
     tree = shapely.STRtree(boxes[asked])
     pairs, total = [np.empty((2, 0), np.int64)], 0

@@ -6,28 +6,29 @@ import numpy as np
 
 from .. import ragged
 from ..errors import InputError
+from ..kinematics import east_north_up
 from ..language import tr
 from ..limits import refuse_over
 from ..paths import Paths
 from ..progress import Progress
-from ..qtc.rule import PairRule
 from ..space import Space
 from ..tracks import Tracks
+from .rule import EncounterRule
 
 MAX_FRAME_POSITIONS = 50_000_000
 
 
-def in_moving_frame(tracks: Tracks, paths: Paths, rule: PairRule, progress: Progress) -> Paths:
+def in_moving_frame(tracks: Tracks, paths: Paths, rule: EncounterRule, progress: Progress) -> Paths:
     """The paths with the reference at the origin, for as long as the frame is known.
 
     The x axis points at the facing object, or else east. Each path gains a fix wherever the
     reference or the facing object has one.
     """
     if not rule.reference or rule.facing == rule.reference:
-        raise InputError("FACING needs a REFERENCE, and must name another object.")
-    anchors = [_object_in_each_scene(tracks, "REFERENCE", rule.reference)]
+        raise InputError("`facing` needs a `reference`, and must name another object.")
+    anchors = [_object_in_each_scene(tracks, "`reference`", rule.reference)]
     if rule.facing:
-        anchors.append(_object_in_each_scene(tracks, "FACING", rule.facing))
+        anchors.append(_object_in_each_scene(tracks, "`facing`", rule.facing))
     path_offsets = np.searchsorted(paths.owner, np.arange(len(tracks) + 1))
 
     owners, counts, times, points = [], [], [], []
@@ -46,10 +47,10 @@ def in_moving_frame(tracks: Tracks, paths: Paths, rule: PairRule, progress: Prog
             MAX_FRAME_POSITIONS,
             positions,
             tr("positions in the moving frame"),
-            tr("Use a REFERENCE with fewer fixes, or fewer objects."),
+            tr("Use a `reference` with fewer fixes, or fewer objects."),
         )
         counts.append(np.diff(ragged.run_offsets(*covering)))
-        owners.append(np.full(len(counts[-1]), owner))
+        owners.append(np.full(len(counts[-1]), owner, np.int64))
         times.append(time_us)
         points.append(_relative(tracks.space, *(paths.at(path, time_us) for path in covering)))
     return Paths(
@@ -60,7 +61,7 @@ def in_moving_frame(tracks: Tracks, paths: Paths, rule: PairRule, progress: Prog
     )
 
 
-def _object_in_each_scene(tracks: Tracks, parameter: str, name: str) -> dict[int, int]:
+def _object_in_each_scene(tracks: Tracks, setting: str, name: str) -> dict[int, int]:
     found = {
         int(tracks.scene[index]): index
         for index, value in enumerate(tracks.ids)
@@ -70,8 +71,8 @@ def _object_in_each_scene(tracks: Tracks, parameter: str, name: str) -> dict[int
         if scene not in found:
             scene_id = tracks.scene_ids[scene]
             raise InputError(
-                "{parameter} is '{name}', but no object{where} has that id. One id is '{example}'.",
-                parameter=parameter,
+                "{setting} is '{name}', but no object{where} has that id. One id is '{example}'.",
+                setting=setting,
                 name=name,
                 where="" if scene_id is None else tr(" in scene '{scene}'", scene=scene_id),
                 example=tracks.ids[index],
@@ -97,18 +98,9 @@ def _covering(paths: Paths, first: int, stop: int, time_us: np.ndarray) -> np.nd
 def _relative(
     space: Space, positions: np.ndarray, origin: np.ndarray, facing: np.ndarray | None = None
 ) -> np.ndarray:
-    relative = _east_north_up(space, positions - origin, origin)
+    relative = east_north_up(space, positions - origin, origin)
     if facing is not None:
-        east, north = _east_north_up(space, facing - origin, origin)[:2]
+        east, north = east_north_up(space, facing - origin, origin)[:2]
         turned = (relative[0] + 1j * relative[1]) * np.exp(-1j * np.arctan2(north, east))
         relative[:2] = turned.real, turned.imag
     return relative
-
-
-def _east_north_up(space: Space, vectors: np.ndarray, origin: np.ndarray) -> np.ndarray:
-    if space is Space.PLANE:
-        return vectors
-    up = space.up(origin.T)
-    longitude = np.arctan2(origin[1], origin[0])
-    east = np.column_stack([-np.sin(longitude), np.cos(longitude), np.zeros(len(up))])
-    return np.array([np.einsum("dn,nd->n", vectors, to) for to in (east, np.cross(up, east), up)])

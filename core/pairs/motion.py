@@ -1,4 +1,4 @@
-"""Tracks made ready for labelling: cut at gaps, in the right frame, at the right times."""
+"""Tracks made ready for pairing: cut at gaps, in the right frame, at the right times."""
 
 from __future__ import annotations
 
@@ -8,15 +8,16 @@ import numpy as np
 
 from .. import ragged
 from ..clock import SECOND_US
+from ..kinematics import steps
 from ..language import tr
 from ..limits import refuse_over
 from ..paths import Paths
 from ..progress import Progress, portion, silent
-from ..qtc.rule import PairRule
 from ..space import Space
 from ..threads import map_blocks
 from ..tracks import Tracks
 from .frames import in_moving_frame
+from .rule import EncounterRule
 
 MAX_GRID_SAMPLES = 50_000_000
 STILL_SHARE_OF_FAST = 0.02
@@ -34,7 +35,7 @@ class Motion:
     """Lengths up to this are rounding error."""
 
 
-def prepare_motion(tracks: Tracks, rule: PairRule, progress: Progress = silent) -> Motion:
+def prepare_motion(tracks: Tracks, rule: EncounterRule, progress: Progress = silent) -> Motion:
     continues = tracks.continues(rule.max_gap_s)
     offsets = np.append(0, np.flatnonzero(~continues) + 1)
     owner = np.searchsorted(tracks.offsets, offsets[:-1], "right") - 1
@@ -42,7 +43,12 @@ def prepare_motion(tracks: Tracks, rule: PairRule, progress: Progress = silent) 
 
     still_speed = rule.still_speed_m_s
     if still_speed is None:
-        speeds = _step_speeds(paths, tracks.space, portion(progress, 0.3, 0.5))[continues[:-1]]
+        parts = map_blocks(
+            lambda fixes: steps(paths, tracks.space, fixes).speed_m_s,
+            _blocks(len(continues) - 1),
+            portion(progress, 0.3, 0.5),
+        )
+        speeds = np.concatenate(list(parts))[continues[:-1]]
         fast = np.percentile(speeds, 90, overwrite_input=True) if len(speeds) else 0
         still_speed = STILL_SHARE_OF_FAST * float(fast)
     largest = max(paths.points.max(), -paths.points.min())
@@ -86,17 +92,6 @@ def _points(tracks: Tracks, progress: Progress) -> np.ndarray:
     return np.hstack(list(map_blocks(lift, _blocks(len(heights)), progress)))
 
 
-def _step_speeds(paths: Paths, space: Space, progress: Progress) -> np.ndarray:
-    """From each fix to the next in the array, whether or not that is on the same path."""
-
-    def speeds(steps: slice) -> np.ndarray:
-        fixes = slice(steps.start, steps.stop + 1)
-        lengths = space.ground_distance(np.linalg.norm(np.diff(paths.points[:, fixes]), axis=0))
-        return lengths * SECOND_US / np.maximum(np.diff(paths.time_us[fixes]), 1)
-
-    return np.concatenate(list(map_blocks(speeds, _blocks(len(paths.time_us) - 1), progress)))
-
-
 def _on_grid(paths: Paths, origin_us: np.ndarray, step_us: int, progress: Progress) -> Paths:
     first = -((origin_us - paths.start_us) // step_us)
     counts = (paths.end_us - origin_us) // step_us - first + 1
@@ -105,7 +100,7 @@ def _on_grid(paths: Paths, origin_us: np.ndarray, step_us: int, progress: Progre
         MAX_GRID_SAMPLES,
         counts[kept].sum(dtype=float),
         tr("resampled positions"),
-        tr("Raise STEP, or set it to 0 to label at the fixes."),
+        tr("Raise `step_s`, or set it to 0 to label at the fixes."),
     )
     offsets = ragged.offsets_of(counts[kept])
     time_us = np.empty(offsets[-1], np.int64)

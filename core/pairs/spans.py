@@ -63,7 +63,7 @@ class Spans:
         (k_first, l_first), (k_count, l_count) = self.fixes(paths)
         first, count = np.where(k_count > l_count, k_first, l_first), np.maximum(k_count, l_count)
         parts = count // most_fixes + 1
-        span = np.repeat(np.arange(len(self)), parts)
+        span = np.repeat(np.arange(len(self), dtype=np.int64), parts)
         part = ragged.ranges(np.zeros_like(parts), parts)
         sizes = (count // parts)[span]
         start_us = np.maximum(paths.time_us[first[span] + part * sizes], self.start_us[span])

@@ -10,7 +10,9 @@ import numpy as np
 
 from .. import ragged
 from ..clock import SECOND_US
-from .relations import Calculus, bridges
+from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers
+from ..tracks import Tracks
+from .relations import Calculus, bridges, labels, meanings, time_fields
 
 EpisodeType = TypeVar("EpisodeType", bound="Episodes")
 
@@ -64,9 +66,10 @@ class MeasuredEpisodes(Episodes):
 
 
 @dataclass(frozen=True)
-class Encounters(Generic[EpisodeType]):
+class Encounters(Tabular, Generic[EpisodeType]):
     """Unbroken runs of a pair's steps. Encounter i has the episodes `offsets[i]:offsets[i + 1]`."""
 
+    tracks: Tracks
     calculus: Calculus
     k: np.ndarray
     """Objects, as indices into the tracks."""
@@ -81,11 +84,12 @@ class Encounters(Generic[EpisodeType]):
         counts = np.diff(self.offsets)[which]
         episodes = self.episodes[ragged.ranges(self.offsets[:-1][which], counts)]
         offsets = ragged.offsets_of(counts)
-        return Encounters(self.calculus, self.k[which], self.l[which], offsets, episodes)
+        return replace(self, k=self.k[which], l=self.l[which], offsets=offsets, episodes=episodes)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Encounters]) -> Encounters:
         return cls(
+            parts[0].tracks,
             parts[0].calculus,
             np.concatenate([part.k for part in parts]),
             np.concatenate([part.l for part in parts]),
@@ -100,6 +104,23 @@ class Encounters(Generic[EpisodeType]):
     @property
     def end_us(self) -> np.ndarray:
         return self.episodes.end_us[self.offsets[1:] - 1]
+
+    def columns(self, rows: slice = slice(None)) -> Columns:
+        part = self[rows]
+        whole, seconds = part.episodes.merged(part.offsets), part.seconds_per_relation()
+        return {
+            **pair_columns(self.tracks, part.k, part.l),
+            "encounter": row_numbers(rows, len(self)) + 1,
+            **_relation_columns(self.calculus, seconds.argmax(axis=1)),
+            **period_columns(self.tracks, whole.start_us, whole.end_us),
+            "episodes": np.diff(part.offsets),
+            "min_dist": whole.closest_m,
+            "t_closest": self.tracks.clock.values(whole.closest_us),
+            **dict(zip(time_fields(self.calculus), seconds.T)),
+        }
+
+    def by_episode(self: Encounters[MeasuredEpisodes]) -> EpisodeTable:
+        return EpisodeTable(self)
 
     def seconds_per_relation(self) -> np.ndarray:
         """(encounters, relations)."""
@@ -122,3 +143,30 @@ class Encounters(Generic[EpisodeType]):
         episodes.relation[instants] = bridge[jumps]
         episodes.shrink_to_start(instants)
         return replace(self, offsets=places[self.offsets], episodes=episodes)
+
+
+@dataclass(frozen=True)
+class EpisodeTable(Tabular):
+    encounters: Encounters[MeasuredEpisodes]
+
+    def __len__(self) -> int:
+        return len(self.encounters.episodes)
+
+    def encounter_of(self, rows: slice) -> np.ndarray:
+        return np.searchsorted(self.encounters.offsets, row_numbers(rows, len(self)), "right") - 1
+
+    def columns(self, rows: slice = slice(None)) -> Columns:
+        every, encounter = self.encounters, self.encounter_of(rows)
+        episodes = every.episodes[rows]
+        return {
+            **pair_columns(every.tracks, every.k[encounter], every.l[encounter]),
+            "encounter": encounter + 1,
+            "seq": row_numbers(rows, len(self)) - every.offsets[encounter] + 1,
+            **_relation_columns(every.calculus, episodes.relation),
+            **period_columns(every.tracks, episodes.start_us, episodes.end_us),
+            "distance": episodes.distance_m,
+        }
+
+
+def _relation_columns(calculus: Calculus, relation: np.ndarray) -> Columns:
+    return {"relation": labels(calculus)[relation], "meaning": meanings(calculus)[relation]}

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import ragged
-from ..pairs.motion import Motion
+from ..kinematics import length
+from ..pairs.approach import closest_approaches
+from ..pairs.search import Pairs
 from ..pairs.spans import Spans
-from ..space import Space
 from .encounters import Encounters, Episodes, MeasuredEpisodes
 from .relations import Calculus
-from .steps import closest_approaches, dot, label_steps
+from .steps import label_steps
 
 _CHUNK_STEPS = 64_000
 """Few enough for a chunk's arrays to stay in the processor's cache."""
@@ -21,15 +22,12 @@ _NOT_A_STEP = -1
 
 @dataclass(frozen=True)
 class Labeller:
-    motion: Motion
+    pairs: Pairs
     calculus: Calculus
-    space: Space
-    reach: float
-    """A straight-line distance; may be infinite."""
     measured: bool
 
     def label(self, spans: Spans) -> Encounters:
-        paths = self.motion.paths
+        paths = self.pairs.motion.paths
         span_of_piece, pieces, sizes = spans.split(paths, _CHUNK_STEPS)
         labelled = [self._runs(pieces[chunk]) for chunk in pieces.batches(sizes, _CHUNK_STEPS)]
         span = np.repeat(span_of_piece, np.concatenate([counts for counts, _ in labelled]))
@@ -41,16 +39,17 @@ class Labeller:
         episodes = runs if differs.all() else runs.merged(ragged.offsets_at(differs))
         k, l = (paths.owner[side[span[begins]]] for side in (spans.k, spans.l))
         offsets = ragged.offsets_at(begins[differs])
-        return Encounters(self.calculus, k, l, offsets, episodes).bridged()
+        return Encounters(self.pairs.tracks, self.calculus, k, l, offsets, episodes).bridged()
 
     def _runs(self, pieces: Spans) -> tuple[np.ndarray, Episodes]:
         """How many runs of steps within reach and in one relation each piece has, and the runs."""
-        moments = pieces.moments(self.motion.paths)
-        relations = label_steps(moments, self.motion, self.calculus)
+        motion, reach, space = self.pairs.motion, self.pairs.reach, self.pairs.tracks.space
+        moments = pieces.moments(motion.paths)
+        relations = label_steps(moments, motion, self.calculus)
         relations[moments.offsets[1:-1] - 1] = _NOT_A_STEP
-        if self.measured or np.isfinite(self.reach):
+        if self.measured or np.isfinite(reach):
             squares, shares = closest_approaches(moments)
-            relations[squares > self.reach**2] = _NOT_A_STEP
+            relations[squares > reach**2] = _NOT_A_STEP
 
         offsets, time_us = ragged.run_offsets(relations), moments.time_us
         real = relations[offsets[:-1]] != _NOT_A_STEP
@@ -65,7 +64,7 @@ class Labeller:
         until_closest_us = shares[closest] * (time_us[closest + 1] - time_us[closest])
         return counts, MeasuredEpisodes(
             *runs,
-            self.space.ground_distance(np.sqrt(dot(line, line))),
-            self.space.ground_distance(np.sqrt(squares[closest])),
+            space.ground_distance(length(line)),
+            space.ground_distance(np.sqrt(squares[closest])),
             time_us[closest] + until_closest_us.round().astype(np.int64),
         )

@@ -11,6 +11,8 @@ from ..clock import SECOND_US
 from ..language import tr
 from ..limits import Limit
 from ..progress import Progress, silent
+from ..tables import Columns, Tabular, pair_columns, period_columns
+from ..tracks import Tracks
 from .encounters import Encounters
 from .pairing import Pairing
 from .passing import passes
@@ -32,9 +34,10 @@ class Timing:
 
 
 @dataclass(frozen=True)
-class Matches:
+class Matches(Tabular):
     """Each runs from the start of its first episode to the end of its last."""
 
+    tracks: Tracks
     k: np.ndarray
     """The objects in the pattern's roles."""
     l: np.ndarray
@@ -50,6 +53,14 @@ class Matches:
     def __len__(self) -> int:
         return len(self.k)
 
+    def columns(self, rows: slice = slice(None)) -> Columns:
+        return {
+            **pair_columns(self.tracks, self.k[rows], self.l[rows]),
+            **period_columns(self.tracks, self.start_us[rows], self.end_us[rows]),
+            "min_dist": self.closest_m[rows],
+            "t_closest": self.tracks.clock.values(self.closest_us[rows]),
+        }
+
 
 def find_matches(
     pairing: Pairing, pattern: Pattern, timing: Timing | None = None, progress: Progress = silent
@@ -57,6 +68,23 @@ def find_matches(
     """Search in both role orders, in the pattern's own calculus.
 
     Matches are as short as they can be, and two share at most one episode.
+
+    Args:
+        pairing: From `pair_up`.
+        pattern: From `parse_pattern`.
+        timing: The limits of `...` and `!`.
+        progress: Called with the fraction done.
+
+    Returns:
+        The matches, by pair and time. `k` and `l` index `tracks.ids`, in the pattern's roles.
+
+    >>> from ..api import build_tracks, pair_up, parse_pattern
+    >>> t = np.arange(11)
+    >>> car = np.repeat([1, 2], 11)
+    >>> cars = build_tracks(car, [*t, *t], x=[*(9 + t), *(3 * t)], y=4 * car)
+    >>> found = find_matches(pair_up(cars), parse_pattern("overtake")).columns()
+    >>> found["id_k"].tolist(), found["t_closest"].tolist(), found["min_dist"].tolist()
+    ([2], [4.5], [4.0])
     """
     timing = timing or Timing()
     interval_s = pairing.rule.step_s or np.median(pairing.tracks.median_interval_us) / SECOND_US
@@ -83,13 +111,13 @@ def find_matches(
         times = [whole.start_us, whole.end_us, whole.closest_m, whole.closest_us]
         return len(encounters), [k[kept], l[kept], *times]
 
-    remedy = tr("Set or lower MAX_DISTANCE, or search for a longer PATTERN.")
+    remedy = tr("Set or lower `max_distance_m`, or search for a longer `pattern`.")
     limit = Limit(MAX_MATCHES, tr("matches"), remedy, lambda digest: len(digest[1][0]))
     pairing = replace(pairing, rule=replace(pairing.rule, calculus=pattern.calculus))
     searched, batches = zip(*pairing.digests(digest, [limit], progress))
     k, l, start_us, end_us, closest_m, closest_us = map(np.concatenate, zip(*batches))
-    resolved = Timing(between_s, lasting_s)
-    return Matches(k, l, start_us, end_us, closest_m, closest_us, sum(searched), resolved)
+    found = k, l, start_us, end_us, closest_m, closest_us
+    return Matches(pairing.tracks, *found, sum(searched), Timing(between_s, lasting_s))
 
 
 def _events(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..kinematics import cosine
 from ..paths import Paths
 from .encounters import Episodes
-from .steps import dot
 
 
 def passes(
@@ -25,14 +25,8 @@ def passes(
     early_us = before.end_us - np.clip((before.end_us - before.start_us) // 2, 0, near_us)
     late_us = after.start_us + np.clip((after.end_us - after.start_us) // 2, 0, near_us)
     early, late = objects.at(mover, early_us), objects.at(mover, late_us)
-    line = _cosine(objects.at(other, early_us) - early, objects.at(other, late_us) - late)
-    heading = _cosine(
+    line = cosine(objects.at(other, early_us) - early, objects.at(other, late_us) - late)
+    heading = cosine(
         objects.at(mover, before.end_us) - early, late - objects.at(mover, after.start_us)
     )
     return line < heading
-
-
-def _cosine(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """1 where either has no length, and so no direction."""
-    lengths = np.sqrt(dot(a, a) * dot(b, b))
-    return np.divide(dot(a, b), lengths, out=np.ones(len(lengths)), where=lengths > 0)

@@ -57,14 +57,20 @@ def parse_pattern(text: str) -> Pattern:
     """Read a preset's name, or relations such as `(- [0+]) ... (0 ?)!`.
 
     `?` is any symbol and `[0+]` either of two. `...` allows other episodes in between, and `!`
-    asks for a lasting episode.
+    asks for a lasting episode. Two symbols in a relation search QTC_B, and four QTC_C.
+
+    Args:
+        text: A sequence, or one of `PRESETS`. A mistake raises an error that points at it.
+
+    >>> parse_pattern("overtake").text
+    '(- +) ... (+ -)'
     """
     if len(text) > MAX_PATTERN_CHARACTERS:
-        raise InputError("PATTERN is over {most:,} characters long.", most=MAX_PATTERN_CHARACTERS)
+        raise InputError("`pattern` is over {most:,} characters long.", most=MAX_PATTERN_CHARACTERS)
     name = " ".join(re.split(r"[\s_-]+", text.strip().lower()))
     if name not in PRESETS and "(" not in text:
         raise InputError(
-            "PATTERN '{text}' is neither a sequence such as (- +) ... (+ -) nor a preset: {names}.",
+            "`pattern` '{text}' is neither a sequence like (- +) ... (+ -) nor a preset: {names}.",
             text=text,
             names=", ".join(PRESETS),
         )
@@ -112,7 +118,7 @@ class _Parser:
 
     def _fail(self, expected: str) -> NoReturn:
         raise InputError(
-            "PATTERN goes wrong at character {place}, marked ▶: {before}▶{after} . "
+            "`pattern` goes wrong at character {place}, marked ▶: {before}▶{after} . "
             "Expected {expected}.",
             place=self._at + 1,
             before=self._typed[: self._at],

@@ -18,6 +18,16 @@ MINUS, ZERO, PLUS = range(3)
 
 
 class Calculus(str, Enum):
+    """Which symbols a relation has.
+
+    The first says whether k moves toward l (-), away from it (+) or neither (0), and the second
+    says the same of l. C adds whether each moves to the left (-) or right (+) of the line to the
+    other.
+
+    >>> Calculus.B.size, Calculus.C.size
+    (9, 81)
+    """
+
     B = "B"
     """Toward or away."""
     C = "C"
@@ -37,11 +47,11 @@ class Calculus(str, Enum):
 @cache
 def digits(calculus: Calculus) -> np.ndarray:
     """(relations, symbols): MINUS, ZERO or PLUS."""
-    return np.array(list(product(range(3), repeat=calculus.width)))
+    return np.array(list(product(range(3), repeat=calculus.width)), np.int64)
 
 
 def from_digits(symbols: np.ndarray) -> np.ndarray:
-    return symbols @ 3 ** np.arange(symbols.shape[-1])[::-1]
+    return symbols @ 3 ** np.arange(symbols.shape[-1], dtype=np.int64)[::-1]
 
 
 @cache
@@ -66,7 +76,11 @@ def transitions(calculus: Calculus) -> np.ndarray:
 
 @cache
 def labels(calculus: Calculus) -> np.ndarray:
-    """Each relation as it is written, such as `(- +)`."""
+    """Each relation as it is written: `calculus.size` texts, to index with `episodes.relation`.
+
+    >>> labels(Calculus.B)[[0, 2]].tolist()
+    ['(- -)', '(- +)']
+    """
     written = [f"({' '.join(symbols)})" for symbols in product(SYMBOLS, repeat=calculus.width)]
     return np.array(written, object)
 

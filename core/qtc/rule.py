@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..pairs.rule import EncounterRule
 from .relations import Calculus
 
 
 @dataclass(frozen=True)
-class PairRule:
-    """Lengths are ground metres, or the plane's unit."""
+class PairRule(EncounterRule):
+    """Which pairs are labelled, and how. Lengths are ground metres, or the plane's unit.
+
+    Args:
+        max_distance_m: Two objects are a pair while they are this close; 0 allows any distance.
+        min_duration_s: Shorter encounters are left out.
+        still_speed_m_s: Slower movement gives the symbol 0. None is automatic.
+        max_gap_s: Nothing is interpolated across a longer interval. 0 is automatic.
+        step_s: Label on a regular grid from the scene's first time; 0 labels at the fixes.
+        reference: The id of an object whose position is subtracted from all in its scene.
+        facing: The id of an object whose direction from the reference is held fixed.
+        calculus: B for toward or away, C for left or right as well.
+
+    >>> PairRule(calculus=Calculus.C, max_distance_m=500).calculus.size
+    81
+    """
 
     calculus: Calculus = Calculus.B
-    max_distance_m: float = 0
-    """A step whose closest approach is larger ends an encounter; 0 allows any."""
-    min_duration_s: float = 0
-    """Shorter encounters are left out."""
-    still_speed_m_s: float | None = None
-    """Slower movement gives the symbol 0; None takes 2% of the 90th percentile of speeds."""
-    max_gap_s: float = 0
-    """See `Tracks.continues`."""
-    step_s: float = 0
-    """Label on a regular grid from the scene's first time; 0 labels at the fixes."""
-    reference: str = ""
-    """The id of the object whose position is subtracted from all in its scene."""
-    facing: str = ""
-    """The id of the object whose direction from the reference is held fixed."""

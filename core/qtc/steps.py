@@ -1,10 +1,11 @@
-"""The relation and the closest approach of each step."""
+"""The relation of each step."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ..clock import SECOND_US
+from ..kinematics import dot
 from ..pairs.motion import Motion
 from ..pairs.spans import Moments
 from ..space import Space
@@ -31,22 +32,6 @@ def label_steps(moments: Moments, motion: Motion, calculus: Calculus) -> np.ndar
             left = _left_of(toward_other, position[:, :-1], motion.vertical)
             relations = 3 * relations + _symbol(dot(move[: len(left)], left), limit(left))
     return relations
-
-
-def closest_approaches(moments: Moments) -> tuple[np.ndarray, np.ndarray]:
-    """For each step the least squared distance, and the share of the step at which it occurs."""
-    line = moments.l - moments.k
-    change, line = np.diff(line), line[:, :-1]
-    share = -dot(line, change) / np.maximum(dot(change, change), 1e-150)
-    np.clip(share, 0, 1, out=share)
-    change *= share
-    change += line
-    return dot(change, change), share
-
-
-def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Of (dimensions, n) vectors."""
-    return np.einsum("dn,dn->n", a, b)
 
 
 def _symbol(progress: np.ndarray, limit: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import ragged
 from ..errors import InputError
+from ..kinematics import length
 from ..paths import Paths
 from ..progress import Progress, silent
 from .encounters import Encounters
@@ -80,5 +81,5 @@ def _distances(pairing: Pairing, encounter: Encounters) -> tuple[np.ndarray, np.
     time_us = np.unique(np.concatenate([even_us, fix_us, encounter.episodes.closest_us]))
     covering = (paths.start_us <= start_us) & (paths.end_us >= end_us)
     k, l = (paths.at(np.full(len(time_us), path), time_us) for path in np.flatnonzero(covering))
-    distance_m = pairing.tracks.space.ground_distance(np.linalg.norm(k - l, axis=0))
+    distance_m = pairing.tracks.space.ground_distance(length(k - l))
     return np.append(time_us, end_us), np.append(distance_m, np.nan)

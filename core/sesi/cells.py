@@ -27,7 +27,7 @@ class Cells:
     def __post_init__(self) -> None:
         if not 1 <= self.length <= LONGEST[self.calculus]:
             raise InputError(
-                "LENGTH must be from 1 to {longest} with QTC_{calculus}, not {length}.",
+                "`length` must be from 1 to {longest} with QTC_{calculus}, not {length}.",
                 longest=LONGEST[self.calculus],
                 calculus=self.calculus.value,
                 length=self.length,
@@ -36,7 +36,9 @@ class Cells:
     @cached_property
     def offsets(self) -> np.ndarray:
         """Patterns of n episodes have the cells `offsets[n - 1]:offsets[n]`."""
-        return ragged.offsets_of(self.calculus.size ** np.arange(1, self.length + 1))
+        return ragged.offsets_of(
+            self.calculus.size ** np.arange(1, self.length + 1, dtype=np.int64)
+        )
 
     def __len__(self) -> int:
         return int(self.offsets[-1])

@@ -46,14 +46,14 @@ class ClusterProfile:
 def profile_clusters(
     comparison: SignatureComparison, clustering: Clustering, progress: Progress = silent
 ) -> tuple[list[ClusterProfile], np.ndarray]:
-    """A portrait of each cluster, and each item's most telling column, in its own roles.
+    """A profile of each cluster, and each item's most telling column, in its own roles.
 
     That is the item's pattern that best sets its cluster apart; for an outlier, its largest share.
     """
     shares, mirror = comparison.shares, comparison.mirror
     either = shares if mirror is None else shares.maximum(shares[:, mirror])
     everywhere = _sums(either), either.getnnz(axis=0)
-    telling, portraits = _best_columns(shares, shares.data), []
+    telling, profiles = _best_columns(shares, shares.data), []
     for number, typical in enumerate(clustering.typical.tolist(), 1):
         progress(number / clustering.count)
         members = np.flatnonzero(clustering.labels == number)
@@ -76,8 +76,8 @@ def profile_clusters(
             if lead[column] > max(lead.max(), 0) * _WEAKEST_TRAIT
         ]
         mean = mean_signature(comparison, members, flipped)
-        portraits.append(ClusterProfile(number, len(members), typical, mean, traits))
-    return portraits, telling
+        profiles.append(ClusterProfile(number, len(members), typical, mean, traits))
+    return profiles, telling
 
 
 def mirrored(comparison: SignatureComparison, members: np.ndarray, anchor: int) -> np.ndarray:

@@ -114,13 +114,28 @@ def compare(
     item: np.ndarray | None = None,
     pair: np.ndarray | None = None,
 ) -> SignatureComparison:
-    """Compare the signatures in the rows of `values`.
+    """Prepare the distances, from 0 to 1, between signatures.
 
-    For hyper-signatures, give ordered roles and each row's `item`, rising from 0, and `pair`.
+    Args:
+        cells: `Signatures.cells`.
+        values: `Signatures.values`, (signatures, cells).
+        metric: The distance to use.
+        roles: Whether a signature may also be compared with another's mirror image.
+        item: For hyper-signatures, each row's hyper-signature, rising from 0; see `group`.
+        pair: For hyper-signatures, each row's pair.
+
+    Returns:
+        Its `matrix()` is (signatures, signatures), and its `distances` are what `cluster` takes.
+
+    >>> from ..api import build_tracks, pair_up, sign
+    >>> convoy = build_tracks(list("aabbcc"), [0, 9] * 3, x=[0, 9, 20, 29, 40, 49], y=[0] * 6)
+    >>> signatures = sign(pair_up(convoy))
+    >>> compare(signatures.cells, signatures.values).matrix()[0].tolist()
+    [0.0, 0.0, 0.0]
     """
     from scipy import sparse
 
-    item = np.arange(values.shape[0]) if item is None else item
+    item = np.arange(values.shape[0], dtype=np.int64) if item is None else item
     pair = np.zeros_like(item) if pair is None else pair
     keys = np.repeat(pair * len(cells), np.diff(values.indptr)) + values.indices
     columns, column = ragged.distinct(keys, (pair.max() + 1) * len(cells))

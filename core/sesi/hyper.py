@@ -9,6 +9,7 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..pairs.motion import scene_spans_us
+from ..tables import Columns, Tabular, period_columns, row_numbers, scene_column
 from ..tracks import Tracks
 from .comparison import SignatureComparison, compare
 from .rule import Metric, Roles
@@ -18,21 +19,54 @@ _CHECKED_ITEMS = 1_000
 
 
 @dataclass(frozen=True)
-class HyperSignatures:
+class HyperSignatures(Tabular):
     """Sorted by scene and time. Windows without an encounter are left out."""
 
+    signatures: Signatures
     comparison: SignatureComparison
     pair_ids: list[tuple[object, object]]
     """The ids of k and l for each pair of the comparison."""
-    scene: np.ndarray
+    member: np.ndarray
+    """One of the objects of each, which tells its scene."""
     start_us: np.ndarray
     end_us: np.ndarray
     signature_item: np.ndarray
     """The hyper-signature that each signature is part of."""
 
+    def __len__(self) -> int:
+        return len(self.member)
+
+    @property
+    def tracks(self) -> Tracks:
+        return self.signatures.tracks
+
+    def columns(self, rows: slice = slice(None)) -> Columns:
+        return {
+            "sig_id": row_numbers(rows, len(self)) + 1,
+            **scene_column(self.tracks, self.member[rows]),
+            **period_columns(self.tracks, self.start_us[rows], self.end_us[rows]),
+        }
+
 
 def group(tracks: Tracks, signatures: Signatures, metric: Metric = Metric.PAPER) -> HyperSignatures:
-    """Pairs match across scenes by their ids; a pair's encounters in a window are added up."""
+    """Join the signatures of all pairs in each window or scene into one hyper-signature.
+
+    Pairs match across scenes by their ids; a pair's encounters in a window are added up.
+
+    Args:
+        tracks: Those that were signed.
+        signatures: From `sign`, with windows unless the tracks have scenes.
+        metric: The distance between the signatures of one pair.
+
+    Returns:
+        Its `comparison` has the distances, as that of `compare_signatures`.
+
+    >>> from ..api import SignatureRule, build_tracks, pair_up, sign
+    >>> tracks = build_tracks(list("aabb"), [0, 9, 0, 9], x=[0, 9, 20, 29], y=[0, 0, 0, 0])
+    >>> phases = group(tracks, sign(pair_up(tracks), SignatureRule(window_s=3)))
+    >>> phases.columns()["t_start"].tolist()
+    [0.0, 3.0, 6.0]
+    """
     from scipy import sparse
 
     windows, k = signatures.windows, signatures.k
@@ -59,13 +93,12 @@ def group(tracks: Tracks, signatures: Signatures, metric: Metric = Metric.PAPER)
         start_us = start_us + window[first] * windows.length_us
         end_us = np.minimum(end_us, start_us + windows.length_us)
     pair_ids = list(zip(tracks.ids[k[first_of_pair]], tracks.ids[signatures.l[first_of_pair]]))
-    return HyperSignatures(comparison, pair_ids, scene, start_us, end_us, item)
+    return HyperSignatures(signatures, comparison, pair_ids, k[first], start_us, end_us, item)
 
 
-def participants(
-    signatures: Signatures, hyper: HyperSignatures
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def participants(hyper: HyperSignatures) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Offsets per hyper-signature, and each of its objects with its first and last time there."""
+    signatures = hyper.signatures
     item, objects = np.tile(hyper.signature_item, 2), np.append(signatures.k, signatures.l)
     order = np.lexsort((objects, item))
     starts = ragged.run_offsets(item[order], objects[order])[:-1]

@@ -15,6 +15,8 @@ from ..limits import Limit, refuse_over
 from ..progress import Progress, silent
 from ..qtc.encounters import Encounters
 from ..qtc.pairing import Pairing
+from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers
+from ..tracks import Tracks
 from .cells import Cells
 from .rule import Measure, SignatureRule
 from .windows import Windows
@@ -27,9 +29,10 @@ MAX_FILLED_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
-class Signatures:
+class Signatures(Tabular):
     """Sorted by scene, k, l and time."""
 
+    tracks: Tracks
     cells: Cells
     values: csr_matrix
     """(signatures, cells): counts, or seconds."""
@@ -42,17 +45,39 @@ class Signatures:
     def __len__(self) -> int:
         return len(self.k)
 
+    def columns(self, rows: slice = slice(None)) -> Columns:
+        return {
+            "sig_id": row_numbers(rows, len(self)) + 1,
+            **pair_columns(self.tracks, self.k[rows], self.l[rows]),
+            **period_columns(self.tracks, self.start_us[rows], self.end_us[rows]),
+        }
+
 
 def sign(
     pairing: Pairing, rule: SignatureRule | None = None, progress: Progress = silent
 ) -> Signatures:
-    """The signatures of all encounters."""
+    """The sequence signature of each encounter: how much it has of each run of episodes.
+
+    Args:
+        pairing: From `pair_up`.
+        rule: The patterns' length, their measure, and any windows.
+        progress: Called with the fraction done.
+
+    Returns:
+        Its `values` are a sparse (signatures, cells) matrix, and `cells.symbols` names a cell.
+
+    >>> from ..api import build_tracks, pair_up
+    >>> tracks = build_tracks(list("aabb"), [0, 9, 0, 9], x=[0, 9, 20, 29], y=[0, 0, 0, 0])
+    >>> signatures = sign(pair_up(tracks), SignatureRule(measure=Measure.DURATION))
+    >>> signatures.cells.symbols(signatures.values.indices[0]), signatures.values.data.tolist()
+    ('(- +)', [9.0])
+    """
     from scipy import sparse
 
     rule = rule or SignatureRule()
     cells = Cells(pairing.rule.calculus, rule.length)
     windows = Windows.of(pairing.tracks, rule.window_s) if rule.window_s else None
-    fewer = tr("Raise WINDOW or MIN_DURATION, or set or lower MAX_DISTANCE.")
+    fewer = tr("Raise `window_s` or `min_duration_s`, or set or lower `max_distance_m`.")
 
     def digest(parts: Encounters) -> tuple[csr_matrix, np.ndarray]:
         if windows:
@@ -62,7 +87,7 @@ def sign(
         whose = np.array([parts.k, parts.l, parts.start_us, parts.end_us])
         return _count_patterns(parts, cells, rule.measure), whose
 
-    shorter = tr("Lower LENGTH, or set or lower MAX_DISTANCE.")
+    shorter = tr("Lower `length`, or set or lower `max_distance_m`.")
     limits = [
         Limit(MAX_SIGNATURES, tr("signatures"), fewer, lambda batch: batch[0].shape[0]),
         Limit(MAX_FILLED_CELLS, tr("filled signature cells"), shorter, lambda batch: batch[0].nnz),
@@ -70,12 +95,11 @@ def sign(
     batches = pairing.digests(digest, limits, progress, measured=False)
     if not any(values.nnz for values, _ in batches):
         raise InputError(
-            "Every encounter lies in a last window under half of WINDOW, {window:g} s. Lower it.",
-            window=rule.window_s,
+            "Every encounter lies in a last window under half of `window_s`. Lower it.",
         )
     k, l, start_us, end_us = np.hstack([whose for _, whose in batches])
     values = sparse.vstack([values for values, _ in batches], "csr")
-    return Signatures(cells, values, k, l, start_us, end_us, windows)
+    return Signatures(pairing.tracks, cells, values, k, l, start_us, end_us, windows)
 
 
 def _count_patterns(parts: Encounters, cells: Cells, measure: Measure) -> csr_matrix:

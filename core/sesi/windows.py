@@ -63,4 +63,4 @@ class Windows:
         offsets = ragged.run_offsets(encounter, window)
         whole = encounter[offsets[:-1]]
         k, l = encounters.k[whole], encounters.l[whole]
-        return Encounters(encounters.calculus, k, l, offsets, pieces)
+        return replace(encounters, k=k, l=l, offsets=offsets, episodes=pieces)

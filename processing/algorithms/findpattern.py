@@ -10,6 +10,7 @@ from ..parameters.pairs import PAIRS
 from ..parameters.values import Seconds, Text
 from ..results.episodes import match_tables
 from ..run import Run
+from .pairing import read_pairs
 
 
 class FindPattern(MovementAlgorithm):
@@ -70,8 +71,8 @@ class FindPattern(MovementAlgorithm):
     def compute(self, run: Run) -> None:
         pattern = parse_pattern(self.PATTERN.read(run))
         timing = Timing(self.MAX_BETWEEN.read(run), self.MIN_LASTING.read(run))
-        paired = PAIRS.read(run.stage(0, 40))
-        matches = find_matches(paired.pairing, pattern, timing, run.stage(40, 75).progress)
+        paired, pairing = read_pairs(run.stage(0, 40))
+        matches = find_matches(pairing, pattern, timing, run.stage(40, 75).progress)
         run.log(
             "Matches of {pattern}: {count:,}, in {encounters:,} encounters. "
             "MAX_BETWEEN: {between:g} s. MIN_LASTING: {lasting:g} s.",

@@ -4,12 +4,14 @@ from ...core.errors import InputError
 from ...core.language import tr
 from ...core.sesi.hyper import group
 from ...core.sesi.rule import Metric, Roles
+from ...core.sesi.signatures import sign
 from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.pairs import PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
-from ..results.signatures import hyper_items
 from ..run import Run
+from .pairing import read_pairs
+from .signature_steps import cluster_and_write
 
 
 class HyperSesi(MovementAlgorithm):
@@ -42,11 +44,11 @@ class HyperSesi(MovementAlgorithm):
             raise InputError(
                 "Hyper-SESIs compare windows or scenes. Set WINDOW, in seconds, or SCENE_FIELD."
             )
-        paired = PAIRS.read(run.stage(0, 25))
-        signatures = self.SIGNATURES.sign(run.stage(25, 50), paired, method)
+        paired, pairing = read_pairs(run.stage(0, 25))
+        signatures = sign(pairing, method.rule, run.stage(25, 50).progress)
+        self.SIGNATURES.write(run, signatures)
         hyper = cancellable(
             lambda: group(paired.layer.tracks, signatures, method.metric),
             run.stage(50, 55).progress,
         )
-        items = hyper_items(paired, method, signatures, hyper)
-        self.OUTPUTS.cluster_and_write(run.stage(55, 100), items)
+        cluster_and_write(run.stage(55, 100), self.OUTPUTS, paired, method, hyper, hyper.comparison)

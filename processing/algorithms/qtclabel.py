@@ -7,6 +7,7 @@ from ..parameters.outputs import LINES, MULTI_LINES, LayerOutput
 from ..parameters.pairs import PAIRS
 from ..results.episodes import encounter_tables, episode_tables
 from ..run import Run
+from .pairing import read_pairs
 
 
 class QtcLabel(MovementAlgorithm):
@@ -49,8 +50,8 @@ class QtcLabel(MovementAlgorithm):
     PARAMETERS = (PAIRS, OUTPUT, ENCOUNTERS, EPISODE_COUNT, ENCOUNTER_COUNT)
 
     def compute(self, run: Run) -> None:
-        paired = PAIRS.read(run.stage(0, 20))
-        encounters = paired.pairing.encounters(run.stage(20, 30).progress)
+        paired, pairing = read_pairs(run.stage(0, 20))
+        encounters = pairing.encounters(run.stage(20, 30).progress)
         episodes = len(encounters.episodes)
         run.log("Encounters: {count:,}. Episodes: {all:,}.", count=len(encounters), all=episodes)
         self.EPISODE_COUNT.write(run, episodes)

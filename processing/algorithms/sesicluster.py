@@ -3,13 +3,15 @@ from __future__ import annotations
 from ...core.language import tr
 from ...core.sesi.comparison import compare
 from ...core.sesi.rule import Metric, Roles
+from ...core.sesi.signatures import sign
 from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.pairs import PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
 from ..parameters.values import Choice
-from ..results.signatures import plain_items
 from ..run import Run
+from .pairing import read_pairs
+from .signature_steps import cluster_and_write
 
 
 class SesiCluster(MovementAlgorithm):
@@ -51,11 +53,11 @@ class SesiCluster(MovementAlgorithm):
     def compute(self, run: Run) -> None:
         roles = Roles.ORDERED if PAIRS.FOCUS.read(run) else self.ROLES.read(run)
         method = self.SIGNATURES.read(run, roles)
-        paired = PAIRS.read(run.stage(0, 25))
-        signatures = self.SIGNATURES.sign(run.stage(25, 50), paired, method)
+        paired, pairing = read_pairs(run.stage(0, 25))
+        signatures = sign(pairing, method.rule, run.stage(25, 50).progress)
+        self.SIGNATURES.write(run, signatures)
         comparison = cancellable(
             lambda: compare(signatures.cells, signatures.values, method.metric, roles),
             run.stage(50, 55).progress,
         )
-        items = plain_items(paired, method, signatures, comparison)
-        self.OUTPUTS.cluster_and_write(run.stage(55, 100), items)
+        cluster_and_write(run.stage(55, 100), self.OUTPUTS, paired, method, signatures, comparison)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from ...core.clustering.clusters import Clustering, Distances, cluster
 from ...core.language import tr
 from ..run import Run
@@ -16,11 +14,8 @@ class ClusterInput(Group):
     OUTLIERS = Total("OUTLIERS", tr("Outliers"))
     MEMBERS = (CLUSTERS, SEED, CLUSTER_COUNT, OUTLIERS)
 
-    def cluster(
-        self, run: Run, items: int, distances: Distances, kinds: np.ndarray | None = None
-    ) -> Clustering:
-        wanted = CLUSTERS.read(run)
-        clustering = cluster(items, distances, wanted, SEED.read(run), run.progress, kinds)
+    def write(self, run: Run, clustering: Clustering) -> None:
+        wanted, items = CLUSTERS.read(run), len(clustering.labels)
         outliers = int((clustering.labels == 0).sum())
         run.log(
             "Items: {items:,}. Clusters: {count}. Outliers: {outliers:,}.",
@@ -37,6 +32,10 @@ class ClusterInput(Group):
             )
         self.CLUSTER_COUNT.write(run, clustering.count)
         self.OUTLIERS.write(run, outliers)
+
+    def cluster(self, run: Run, items: int, distances: Distances) -> Clustering:
+        clustering = cluster(items, distances, CLUSTERS.read(run), SEED.read(run), run.progress)
+        self.write(run, clustering)
         return clustering
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from qgis.core import QgsProcessingParameterExpression
 
 from ...core.language import tr
-from ...core.qtc.pairing import pair_up
+from ...core.pairs.search import Pairs
 from ...core.qtc.rule import PairRule
-from ..results.pairs import PairedLayer
+from ..reading.track_layer import TrackLayer
 from ..run import Run
 from .base import Group, Total
 from .tracks import TRACKS
@@ -121,8 +121,7 @@ class PairInput(Group):
         STILL_SPEED_USED,
     )
 
-    def read(self, run: Run) -> PairedLayer:
-        """Read the tracks and pair them up."""
+    def read(self, run: Run) -> tuple[TrackLayer, PairRule]:
         rule = PairRule(
             calculus=self.CALCULUS.read(run),
             max_distance_m=self.MAX_DISTANCE.read(run),
@@ -133,16 +132,15 @@ class PairInput(Group):
             reference=self.REFERENCE.read(run),
             facing=self.FACING.read(run),
         )
-        layer = TRACKS.read(
-            run.stage(0, 85), scene_field=self.SCENE_FIELD.read(run), focus=self.FOCUS.read(run)
-        )
-        progress = run.stage(85, 100).progress
-        pairing = pair_up(layer.tracks, rule, layer.focus, progress, layer.tracks.clock.text)
-        still_speed = pairing.motion.still_speed_m_s
-        if rule.still_speed_m_s is None:
+        scene_field, focus = self.SCENE_FIELD.read(run), self.FOCUS.read(run)
+        return TRACKS.read(run, scene_field=scene_field, focus=focus), rule
+
+    def write(self, run: Run, pairs: Pairs) -> None:
+        """Say which automatic values were taken."""
+        still_speed = pairs.motion.still_speed_m_s
+        if not self.STILL_SPEED.is_set(run):
             run.log("Automatic STILL_SPEED: {speed:.4g} per second.", speed=still_speed)
         self.STILL_SPEED_USED.write(run, still_speed)
-        return PairedLayer(layer, pairing)
 
 
 PAIRS = PairInput()

@@ -9,7 +9,6 @@ from qgis.core import QgsProcessingParameterDefinition
 
 from ...core.language import tr
 from .. import palette
-from ..parameters.values import field_names
 from ..reading.layers import input_layer, layer_name
 from ..resources import RESOURCES
 from ..run import Run
@@ -62,8 +61,8 @@ def _shown_value(run: Run, definition: QgsProcessingParameterDefinition) -> obje
     if kind == "source":
         layer = input_layer(run, definition.name())
         return None if layer is None else layer_name(layer)
-    if kind == "field":
-        return ", ".join(field_names(run, definition.name()))
+    if isinstance(given := run.parameters.get(definition.name()), list):
+        return ", ".join(map(str, given))
     value = algorithm.parameterAsString(*arguments)
     if kind == "duration" and value:
         return f"{value} s"

@@ -6,13 +6,13 @@ from math import prod
 
 import numpy as np
 
-from ...core.clustering.clusters import Clustering
 from ...core.qtc.relations import SYMBOLS
-from ...core.sesi.cluster_profiles import ClusterProfile
+from ...core.sesi.clustered import ClusteredSignatures
 from ...core.sesi.mosaic import Mosaic
 from ...core.sesi.rule import Measure
 from .. import palette
-from ..results.signatures import Items
+from ..results.pairs import PairedLayer
+from ..results.signatures import Method
 from ..run import Run
 from .page import Figure, plain, render
 from .tree_figures import MATRIX_LEAVES, colour_scale, dendrogram_figure, matrix_figure
@@ -23,30 +23,31 @@ _MOST_HOVERS = 3_000
 
 
 def signature_report(
-    run: Run, items: Items, clustering: Clustering, portraits: list[ClusterProfile]
+    run: Run, paired: PairedLayer, method: Method, items: ClusteredSignatures
 ) -> str:
-    comparison, mosaic = items.comparison, items.mosaic
+    comparison, mosaic, clustering = items.comparison, items.mosaic, items.clustering
     most = _MOST_HYPER_CELLS if items.pair_ids else _MOST_CELLS
     lengths = range(1, comparison.cells.length + 1)
     legible = [n for n in lengths if prod(mosaic.shape(comparison.cells, n)) <= most]
     shown = legible[-1:] if items.pair_ids else legible[-3:]
     rasters = []
-    for portrait in portraits:
+    for profile in items.profiles:
         run.progress(1)
-        rasters.append([(n, _raster_figure(items, mosaic, portrait.mean, n)) for n in shown])
+        rasters.append([(n, _raster_figure(items, mosaic, profile.mean, n)) for n in shown])
     resolved: dict[str, object] = {
-        "STILL_SPEED": f"{items.paired.pairing.motion.still_speed_m_s:.4g}",
-        "ROLES": items.method.roles.value,
+        "STILL_SPEED": f"{paired.pairs.motion.still_speed_m_s:.4g}",
+        "ROLES": method.roles.value,
     }
     return render(
         "signatures.html",
         run,
         resolved,
+        layer=paired.layer,
         items=items,
         clustering=clustering,
         outliers=int((clustering.labels == 0).sum()),
-        portraits=list(zip(portraits, rasters)),
-        by_duration=items.method.rule.measure is Measure.DURATION,
+        profiles=list(zip(items.profiles, rasters)),
+        by_duration=method.rule.measure is Measure.DURATION,
         longest_shown=max(shown, default=0),
         dendrogram=dendrogram_figure(clustering, items.name),
         matrix=matrix_figure(clustering, comparison.distances),
@@ -54,7 +55,9 @@ def signature_report(
     )
 
 
-def _raster_figure(items: Items, mosaic: Mosaic, mean: np.ndarray, length: int) -> Figure:
+def _raster_figure(
+    items: ClusteredSignatures, mosaic: Mosaic, mean: np.ndarray, length: int
+) -> Figure:
     comparison, cells = items.comparison, items.comparison.cells
     raster = mosaic.raster(cells, length, comparison.pair, comparison.cell, mean).astype(float)
     filled = np.flatnonzero((cells.length_of(comparison.cell) == length) & (mean > 0))
@@ -85,7 +88,9 @@ def _raster_figure(items: Items, mosaic: Mosaic, mean: np.ndarray, length: int) 
     return {"data": [heatmap, hovers], "layout": _raster_layout(items, mosaic, raster.shape)}
 
 
-def _raster_layout(items: Items, mosaic: Mosaic, shape: tuple[int, ...]) -> dict[str, object]:
+def _raster_layout(
+    items: ClusteredSignatures, mosaic: Mosaic, shape: tuple[int, ...]
+) -> dict[str, object]:
     """Blocks are the pairs of a hyper-signature, or else the first relation's two symbols."""
     hyper = bool(items.pair_ids)
     symbols = [symbol.replace("-", "−") for symbol in SYMBOLS]

@@ -73,7 +73,9 @@ def dendrogram_figure(clustering: Clustering, name: Callable[[int], str]) -> Fig
 def matrix_figure(clustering: Clustering, distances: Distances) -> Figure:
     """Evenly spaced leaves in the tree's order, with their clusters along the edges."""
     leaves = _leaves(clustering)
-    items = leaves[np.linspace(0, len(leaves) - 1, min(len(leaves), MATRIX_LEAVES)).astype(int)]
+    items = leaves[
+        np.linspace(0, len(leaves) - 1, min(len(leaves), MATRIX_LEAVES)).astype(np.int64)
+    ]
     names = [f"#{item + 1}" for item in items]
     heatmap = {
         "type": "heatmap",

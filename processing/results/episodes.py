@@ -1,84 +1,53 @@
-"""Episodes, encounters and matches as tables."""
+"""Episodes, encounters and matches as layers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 
-import numpy as np
-
+from ...core.language import tr
 from ...core.qtc import relations
 from ...core.qtc.encounters import Encounters
 from ...core.qtc.matches import Matches
 from ...core.qtc.patterns import Pattern
 from ...core.qtc.relations import Calculus
-from ..writing.table import Column, Table, integers, reals, texts, typed
-from .header import Kind
+from ..styles.renderers import by_relation, by_role
+from ..writing.table import Table, typed
+from .kinds import ResultKind
 from .pairs import PairedLayer, row_batches
+
+_ALIASES = {
+    "seq": tr("Place in encounter"),
+    "relation": tr("Relation"),
+    "distance": tr("Distance at start"),
+    "episodes": tr("Episodes"),
+    **{
+        name: tr("Seconds in {relation}", relation=label)
+        for calculus in Calculus
+        for name, label in zip(relations.time_fields(calculus), relations.labels(calculus))
+    },
+}
+EPISODES = ResultKind("episodes", ("timeline",), partial(by_relation, arrows=False), _ALIASES)
+ENCOUNTERS = ResultKind("encounters", ("timeline",), by_relation, _ALIASES)
+MATCHES = ResultKind("matches", ("timeline",), by_role)
 
 
 def episode_tables(paired: PairedLayer, encounters: Encounters) -> Iterator[Table]:
-    header = paired.header(Kind.EPISODES)
-    for rows in row_batches(len(encounters.episodes)):
-        episodes = encounters.episodes[rows]
-        encounter = np.searchsorted(encounters.offsets, rows, "right") - 1
-        k, l, place = (
-            encounters.k[encounter],
-            encounters.l[encounter],
-            encounters.offsets[encounter],
+    header, episodes = paired.header(EPISODES), encounters.by_episode()
+    for rows in row_batches(len(episodes)):
+        columns, at = episodes.columns(rows), episodes.encounter_of(rows)
+        shapes = paired.links(
+            encounters.k[at], encounters.l[at], encounters.episodes.start_us[rows]
         )
-        columns = [
-            *paired.pair_columns(k, l),
-            integers("encounter", encounter + 1),
-            integers("seq", rows - place + 1),
-            *_relation_columns(encounters.calculus, episodes.relation),
-            *paired.time_columns(episodes.start_us, episodes.end_us),
-            reals("distance", episodes.distance_m),
-            header.column(rows == place),
-        ]
-        yield Table(columns, paired.links(k, l, episodes.start_us), paired.layer.crs)
+        stored = header.column(columns["seq"] == 1)
+        yield Table([*typed(paired.layer, columns), stored], shapes, paired.layer.crs)
 
 
 def encounter_tables(paired: PairedLayer, encounters: Encounters) -> Iterator[Table]:
-    header, calculus = paired.header(Kind.ENCOUNTERS), encounters.calculus
-    for rows in row_batches(len(encounters)):
-        part = encounters[rows]
-        whole, seconds = part.episodes.merged(part.offsets), part.seconds_per_relation()
-        columns = [
-            *paired.pair_columns(part.k, part.l),
-            integers("encounter", rows + 1),
-            *_relation_columns(calculus, seconds.argmax(axis=1)),
-            *paired.time_columns(whole.start_us, whole.end_us),
-            integers("episodes", np.diff(part.offsets)),
-            reals("min_dist", whole.closest_m),
-            *typed(paired.layer, {"t_closest": paired.layer.tracks.clock.values(whole.closest_us)}),
-            *map(reals, relations.time_fields(calculus), seconds.T),
-            header.column(np.ones(len(rows), bool)),
-        ]
-        shapes = paired.both_paths(part.k, part.l, whole.start_us, whole.end_us)
-        yield Table(columns, shapes, paired.layer.crs)
+    return paired.path_tables(encounters, paired.header(ENCOUNTERS))
 
 
 def match_tables(paired: PairedLayer, pattern: Pattern, matches: Matches) -> Iterator[Table]:
-    header = paired.header(Kind.MATCHES, pattern=pattern.text, timing=asdict(matches.timing))
-    for rows in row_batches(len(matches)):
-        k, l = matches.k[rows], matches.l[rows]
-        start_us, end_us = matches.start_us[rows], matches.end_us[rows]
-        columns = [
-            *paired.pair_columns(k, l),
-            *paired.time_columns(start_us, end_us),
-            reals("min_dist", matches.closest_m[rows]),
-            *typed(
-                paired.layer,
-                {"t_closest": paired.layer.tracks.clock.values(matches.closest_us[rows])},
-            ),
-            header.column(np.ones(len(rows), bool)),
-        ]
-        yield Table(columns, paired.both_paths(k, l, start_us, end_us), paired.layer.crs)
-
-
-def _relation_columns(calculus: Calculus, relation: np.ndarray) -> list[Column]:
-    return [
-        texts("relation", relations.labels(calculus)[relation]),
-        texts("meaning", relations.meanings(calculus)[relation]),
-    ]
+    header = paired.header(MATCHES, pattern=pattern.text, timing=asdict(matches.timing))
+    return paired.path_tables(matches, header)

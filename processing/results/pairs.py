@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from ...core.pairs.search import Pairs
 from ...core.paths import Paths
-from ...core.qtc.pairing import Pairing
 from ...core.qtc.relations import Calculus
 from ...core.qtc.rule import PairRule
-from ...core.tables import pair_columns, period_columns
+from ...core.tables import Columns
 from ..reading.track_layer import TrackLayer
 from ..writing.shapes import bundles, lines, simplified_lines
-from ..writing.table import Column, typed
-from .header import Header, Kind, damaged
+from ..writing.table import Table, typed
+from .header import Header, damaged
+from .kinds import ResultKind
 
 _MOST_VERTICES = 500
 _BATCH_ROWS = 2_000
@@ -26,32 +27,35 @@ _BATCH_ROWS = 2_000
 @dataclass(frozen=True)
 class PairedLayer:
     layer: TrackLayer
-    pairing: Pairing
+    pairs: Pairs
 
-    def header(self, kind: Kind, **settings: Any) -> Header:
-        return Header(kind, self.layer.source, {"pairs": asdict(self.pairing.rule), **settings})
+    def header(self, kind: ResultKind, **settings: Any) -> Header:
+        return Header(kind.name, self.layer.source, {"pairs": asdict(self.pairs.rule), **settings})
 
-    def scene_column(self, scenes: np.ndarray) -> Column:
-        return typed(self.layer, {"scene": self.layer.tracks.scene_ids[scenes]})[0]
+    def table(self, columns: Columns, header: Header, shapes: np.ndarray) -> Table:
+        """With the header on every row."""
+        stored = header.column(np.ones(len(shapes), bool))
+        return Table([*typed(self.layer, columns), stored], shapes, self.layer.crs)
 
-    def pair_columns(self, k: np.ndarray, l: np.ndarray) -> list[Column]:
-        return typed(self.layer, pair_columns(self.layer.tracks, k, l))
-
-    def time_columns(self, start_us: np.ndarray, end_us: np.ndarray) -> list[Column]:
-        return typed(self.layer, period_columns(self.layer.tracks, start_us, end_us))
+    def path_tables(self, result: Any, header: Header) -> Iterator[Table]:
+        """A result that has `k`, `l`, `start_us` and `end_us`, with both paths as its shapes."""
+        periods = result.k, result.l, result.start_us, result.end_us
+        for rows in row_batches(len(result)):
+            shapes = self.both_paths(*(values[rows] for values in periods))
+            yield self.table(result.columns(rows), header, shapes)
 
     def links(self, k: np.ndarray, l: np.ndarray, time_us: np.ndarray) -> np.ndarray:
         """Lines from k to l at these times."""
         objects = np.column_stack([k, l]).ravel()
         ends = Paths.on_ground(self.layer.tracks).at(objects, np.repeat(time_us, 2))
-        return lines(self.layer, ends.T, np.arange(0, len(objects) + 1, 2))
+        return lines(self.layer, ends.T, np.arange(0, len(objects) + 1, 2, np.int64))
 
     def both_paths(
         self, k: np.ndarray, l: np.ndarray, start_us: np.ndarray, end_us: np.ndarray
     ) -> np.ndarray:
         """Two-part lines: the path of k, then that of l."""
         objects = np.column_stack([k, l]).ravel()
-        offsets = np.arange(0, len(objects) + 1, 2)
+        offsets = np.arange(0, len(objects) + 1, 2, np.int64)
         return self.paths(offsets, objects, np.repeat(start_us, 2), np.repeat(end_us, 2))
 
     def paths(
@@ -63,11 +67,10 @@ class PairedLayer:
         return bundles(simplified_lines(self.layer, *pieces), offsets)
 
 
-def row_batches(rows: int, mean_cost: float = 1) -> Iterator[np.ndarray]:
-    """Row numbers, few enough at a time to keep shapes small and cancel prompt; at least once."""
+def row_batches(rows: int, mean_cost: float = 1) -> Iterator[slice]:
+    """Few enough rows at a time to keep shapes small and cancel prompt; at least once."""
     batch = math.ceil(_BATCH_ROWS / max(mean_cost, 1))
-    for start in range(0, max(rows, 1), batch):
-        yield np.arange(start, min(start + batch, rows))
+    return (slice(start, start + batch) for start in range(0, max(rows, 1), batch))
 
 
 def read_pair_rule(header: Header) -> PairRule:

@@ -4,28 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from functools import cache
 from typing import Any, Callable
 
 import numpy as np
 
 from ...core import ragged
-from ...core.clustering.clusters import Clustering
 from ...core.language import tr
 from ...core.sesi.cells import Cells
+from ...core.sesi.clustered import ClusteredSignatures
 from ...core.sesi.comparison import SignatureComparison
 from ...core.sesi.hyper import HyperSignatures, participants
-from ...core.sesi.mosaic import SINGLE, Mosaic
 from ...core.sesi.rule import Measure, Metric, Roles, SignatureRule
-from ...core.sesi.signatures import Signatures
-from ..writing.table import Column, Table, integers, reals, texts
-from .clusters import cluster_columns
-from .header import Header, Kind, damaged
+from ..writing.table import Table, integers, reals
+from .clusters import TREE_ALIASES, TREE_HIDDEN, by_stored_cluster, cluster_columns
+from .header import Header, damaged
+from .kinds import ResultKind
 from .pairs import PairedLayer, read_pair_rule, row_batches
-from .signature_text import SIGNATURE_FIELD, PairIds, SignatureWriter
+from .signature_text import SIGNATURE_FIELD, SignatureWriter
 
 _BATCH_DISTANCES = 200_000
 _CELLS_IN_A_USUAL_ROW = 250
+
+SIGNATURES, HYPER_SIGNATURES = (
+    ResultKind(
+        name,
+        views=("clusters", "signature", "timeline"),
+        renderer=by_stored_cluster,
+        aliases={"sig_id": tr("Signature"), "pattern": tr("Most telling pattern"), **TREE_ALIASES},
+        hidden=(SIGNATURE_FIELD, *TREE_HIDDEN),
+    )
+    for name in ("signatures", "hyper-signatures")
+)
 
 
 @dataclass(frozen=True)
@@ -37,108 +46,35 @@ class Method:
     roles: Roles
 
 
-@dataclass(frozen=True)
-class Items:
-    """The things that were compared, plain signatures or hyper-signatures, ready to be written."""
-
-    paired: PairedLayer
-    method: Method
-    comparison: SignatureComparison
-    pair_ids: PairIds
-    """Empty for plain signatures."""
-    start_us: np.ndarray
-    end_us: np.ndarray
-    whose: Callable[[np.ndarray], list[Column]]
-    """The scene, and for plain signatures the ids, of some items."""
-    shapes: Callable[[np.ndarray], np.ndarray]
-
-    def __len__(self) -> int:
-        return len(self.comparison)
-
-    @property
-    def mosaic(self) -> Mosaic:
-        return Mosaic.of(self.pair_ids) if self.pair_ids else SINGLE
-
-    def name(self, item: int) -> str:
-        """Such as `#12 (Ann and Bob, from 2024-06-01 12:00)`, where 12 is its `sig_id`."""
-        scene, *ids = (column.values[0] for column in self.whose(np.array([item])))
-        parts = [
-            "" if scene is None else tr("scene {scene}", scene=scene),
-            tr(" and ").join(map(str, ids)),
-            tr("from {time}", time=self.paired.layer.tracks.clock.text(self.start_us[item])),
-        ]
-        return f"#{item + 1} ({', '.join(filter(None, parts))})"
-
-    def pattern(self, column: int) -> tuple[str, str]:
-        """A column of the comparison in symbols and in words."""
-        cells, cell = self.comparison.cells, self.comparison.cell[column]
-        words = cells.words(cell)
-        if self.pair_ids:
-            k, l = self.pair_ids[self.comparison.pair[column]]
-            words = tr("{words} (k = {k}, l = {l})", words=words, k=k, l=l)
-        return cells.symbols(cell), words
+def signature_tables(
+    paired: PairedLayer, method: Method, clustered: ClusteredSignatures
+) -> Iterator[Table]:
+    comparison, clustering = clustered.comparison, clustered.clustering
+    kind = HYPER_SIGNATURES if clustered.pair_ids else SIGNATURES
+    header = paired.header(kind, signatures=asdict(method), cut=clustering.height)
+    writer, shapes = SignatureWriter(comparison, clustered.pair_ids), _shapes(paired, clustered)
+    _, *tree = cluster_columns(clustering)
+    filled_cells = comparison.values.nnz / len(clustered)
+    for rows in row_batches(len(clustered), filled_cells / _CELLS_IN_A_USUAL_ROW):
+        columns = clustered.columns(rows)
+        columns |= {column.field.name(): column.values[rows] for column in tree}
+        columns[SIGNATURE_FIELD] = np.array(writer.texts(columns["sig_id"] - 1), object)
+        yield paired.table(columns, header, shapes(rows))
 
 
-def plain_items(
-    paired: PairedLayer, method: Method, signatures: Signatures, comparison: SignatureComparison
-) -> Items:
-    k, l, start_us, end_us = signatures.k, signatures.l, signatures.start_us, signatures.end_us
-    return Items(
-        paired,
-        method,
-        comparison,
-        [],
-        start_us,
-        end_us,
-        lambda rows: paired.pair_columns(k[rows], l[rows]),
-        lambda rows: paired.both_paths(k[rows], l[rows], start_us[rows], end_us[rows]),
-    )
+def _shapes(paired: PairedLayer, clustered: ClusteredSignatures) -> Callable[[slice], np.ndarray]:
+    items = clustered.items
+    if not isinstance(items, HyperSignatures):
+        periods = items.k, items.l, items.start_us, items.end_us
+        return lambda rows: paired.both_paths(*(values[rows] for values in periods))
+    offsets, *paths = participants(items)
 
-
-def hyper_items(
-    paired: PairedLayer, method: Method, signatures: Signatures, hyper: HyperSignatures
-) -> Items:
-    offsets, *paths = participants(signatures, hyper)
-
-    def shapes(rows: np.ndarray) -> np.ndarray:
+    def shapes(rows: slice) -> np.ndarray:
         counts = np.diff(offsets)[rows]
-        chosen = ragged.ranges(offsets[rows], counts)
+        chosen = ragged.ranges(offsets[:-1][rows], counts)
         return paired.paths(ragged.offsets_of(counts), *(column[chosen] for column in paths))
 
-    return Items(
-        paired,
-        method,
-        hyper.comparison,
-        hyper.pair_ids,
-        hyper.start_us,
-        hyper.end_us,
-        lambda rows: [paired.scene_column(hyper.scene[rows])],
-        shapes,
-    )
-
-
-def signature_tables(items: Items, clustering: Clustering, telling: np.ndarray) -> Iterator[Table]:
-    paired, clusters = items.paired, cluster_columns(clustering)
-    kind = Kind.HYPER_SIGNATURES if items.pair_ids else Kind.SIGNATURES
-    header = paired.header(kind, signatures=asdict(items.method), cut=clustering.height)
-    writer, pattern = SignatureWriter(items.comparison, items.pair_ids), cache(items.pattern)
-    filled_cells = items.comparison.values.nnz / len(items)
-    for rows in row_batches(len(items), filled_cells / _CELLS_IN_A_USUAL_ROW):
-        symbols, words = zip(*map(pattern, telling[rows].tolist()))
-        cluster, *tree = (Column(column.field, column.values[rows]) for column in clusters)
-        columns = [
-            integers("sig_id", rows + 1),
-            *items.whose(rows),
-            *paired.time_columns(items.start_us[rows], items.end_us[rows]),
-            cluster,
-            integers("typical", np.isin(rows, clustering.typical).astype(int)),
-            texts("pattern", symbols),
-            texts("meaning", words),
-            *tree,
-            texts(SIGNATURE_FIELD, writer.texts(rows)),
-            header.column(np.ones(len(rows), bool)),
-        ]
-        yield Table(columns, items.shapes(rows), paired.layer.crs)
+    return shapes
 
 
 def distance_tables(comparison: SignatureComparison) -> Iterator[Table]:

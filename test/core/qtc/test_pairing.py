@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from movesig.core.errors import InputError, LimitError
-from movesig.core.pairs import candidates
+from movesig.core.pairs import candidates, search
 from movesig.core.qtc import labelling, pairing
 from movesig.core.qtc.pairing import pair_up
 from movesig.core.qtc.relations import Calculus, labels, mirrors, transitions
@@ -34,7 +34,7 @@ def assert_equal_to_naive(encounters, expected):
 def test_episodes_equal_the_naive_ones(seed, monkeypatch):
     if seed % 2:  # so that long spans are split, and short ones batched
         monkeypatch.setattr(labelling, "_CHUNK_STEPS", 7)
-        monkeypatch.setattr(pairing, "_BATCH_STEPS", 50)
+        monkeypatch.setattr(search, "_BATCH_STEPS", 50)
         monkeypatch.setattr(candidates, "_BLOCK_BOXES", 6)
     rng = np.random.default_rng(seed)
     walks = random_walks(seed, dimensions=rng.integers(2, 4), synchronised=seed % 5 == 0)
@@ -155,14 +155,14 @@ APART = {"a": straight((0, 0), (1, 0)), "b": straight((0, 250), (1, 0))}
 @pytest.mark.parametrize(
     "walks, rule, message",
     [
-        ({"a": APART["a"]}, {}, "ID_FIELD"),
+        ({"a": APART["a"]}, {}, "`ids`"),
         (APART, {"max_distance_m": 0.001}, "nearest pass at 250"),
         (APART, {"min_duration_s": 11}, "longest lasts 10 s"),
-        (APART, {"step_s": 60}, "lower STEP"),
-        (APART, {"max_gap_s": 0.5, "max_distance_m": 5}, "Raise MAX_GAP"),
+        (APART, {"step_s": 60}, "lower `step_s`"),
+        (APART, {"max_gap_s": 0.5, "max_distance_m": 5}, "Raise `max_gap_s`"),
         (APART, {"reference": "c"}, "no object has that id"),
-        (APART, {"facing": "a"}, "needs a REFERENCE"),
-        (APART, {"focus": np.zeros(2, bool)}, "FOCUS matches 0 of the 2"),
+        (APART, {"facing": "a"}, "needs a `reference`"),
+        (APART, {"focus": np.zeros(2, bool)}, "`focus` matches 0 of the 2"),
         ({**APART, "b": [(t + 10, p) for t, p in APART["b"]]}, {}, "'a' 0 s – 10 s; 'b' 10 s"),
     ],
 )
@@ -172,8 +172,8 @@ def test_errors_say_why_there_is_nothing_to_label(walks, rule, message):
 
 
 def test_a_job_with_far_too_many_episodes_is_refused_on_a_sample(monkeypatch):
-    monkeypatch.setattr(pairing, "_BATCH_STEPS", 10)
-    monkeypatch.setattr(pairing, "_PILOT_EVERY", 8)
+    monkeypatch.setattr(search, "_BATCH_STEPS", 10)
+    monkeypatch.setattr(search, "_PILOT_EVERY", 8)
     paired, fractions = pair_up(as_tracks(random_walks(0, 30, synchronised=True))), []
     episodes = len(paired.encounters().episodes)
 
@@ -183,15 +183,15 @@ def test_a_job_with_far_too_many_episodes_is_refused_on_a_sample(monkeypatch):
     with pytest.raises(LimitError, match="episodes"):
         paired.encounters()
     monkeypatch.setattr(pairing, "MAX_ROWS_WRITTEN", episodes // 3)
-    with pytest.raises(LimitError, match="MAX_DISTANCE"):
+    with pytest.raises(LimitError, match="`max_distance_m`"):
         paired.encounters(fractions.append)
     assert max(fractions) < 0.22
 
 
 def test_oversized_jobs_are_refused():
     days = {name: [(0, (0, name)), (86400, (1, name))] for name in range(7000)}
-    with pytest.raises(LimitError, match="STEP"):
+    with pytest.raises(LimitError, match="`step_s`"):
         label(days, step_s=0.001)
-    with pytest.raises(LimitError, match="MAX_DISTANCE"):
+    with pytest.raises(LimitError, match="`max_distance_m`"):
         label(days)
     assert len(label(days, max_distance_m=1)) == 6999

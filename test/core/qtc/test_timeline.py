@@ -9,7 +9,9 @@ from movesig.test.support.walks import as_tracks, random_walks, straight
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("rule", [PairRule(Calculus.C, 4), PairRule(step_s=0.75, reference="0")])
+@pytest.mark.parametrize(
+    "rule", [PairRule(4, calculus=Calculus.C), PairRule(step_s=0.75, reference="0")]
+)
 def test_one_pair_is_labelled_as_among_all(seed, rule):
     pairing = pair_up(as_tracks(random_walks(seed)), rule)
     encounters = pairing.encounters()
@@ -25,7 +27,7 @@ def test_one_pair_is_labelled_as_among_all(seed, rule):
         )
 
 
-def test_a_pair_that_never_meets_has_no_course():
+def test_a_pair_that_never_meets_has_no_timeline():
     later = [(time + 100, place) for time, place in straight((0, 0), (1, 0))]
     walks = {"a": straight((0, 0), (1, 0)), "b": straight((0, 1), (1, 0)), "later": later}
     walks["remote"] = straight((0, 50), (1, 0))

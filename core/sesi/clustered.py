@@ -1,0 +1,99 @@
+"""Signatures or hyper-signatures, sorted into clusters and described."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..clustering.clusters import Clustering, cluster
+from ..language import tr
+from ..progress import Progress, portion, silent
+from ..tables import Columns, Tabular, row_numbers
+from .cluster_profiles import ClusterProfile, profile_clusters
+from .comparison import SignatureComparison
+from .hyper import HyperSignatures
+from .mosaic import SINGLE, Mosaic
+from .signatures import Signatures
+
+
+@dataclass(frozen=True)
+class ClusteredSignatures(Tabular):
+    items: Signatures | HyperSignatures
+    comparison: SignatureComparison
+    clustering: Clustering
+    profiles: list[ClusterProfile]
+    telling: np.ndarray
+    """Each item's most telling column of the comparison."""
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def pair_ids(self) -> list[tuple[object, object]]:
+        """Empty for plain signatures."""
+        return self.items.pair_ids if isinstance(self.items, HyperSignatures) else []
+
+    @property
+    def mosaic(self) -> Mosaic:
+        return Mosaic.of(self.pair_ids) if self.pair_ids else SINGLE
+
+    def columns(self, rows: slice = slice(None)) -> Columns:
+        patterns = np.array([*map(cache(self.pattern), self.telling[rows].tolist())], object)
+        typical = np.isin(row_numbers(rows, len(self)), self.clustering.typical)
+        return {
+            **self.items.columns(rows),
+            "cluster": self.clustering.labels[rows],
+            "typical": typical.astype(np.int64),
+            "pattern": patterns[:, 0],
+            "meaning": patterns[:, 1],
+        }
+
+    def name(self, item: int) -> str:
+        """Such as `#12 (Ann and Bob, from 2024-06-01 12:00)`, where 12 is its `sig_id`."""
+        row = {key: values[0] for key, values in self.items.columns(slice(item, item + 1)).items()}
+        parts = [
+            "" if row["scene"] is None else tr("scene {scene}", scene=row["scene"]),
+            "" if self.pair_ids else tr("{k} and {l}", k=row["id_k"], l=row["id_l"]),
+            tr("from {time}", time=self.items.tracks.clock.text(self.items.start_us[item])),
+        ]
+        return f"#{item + 1} ({', '.join(filter(None, parts))})"
+
+    def pattern(self, column: int) -> tuple[str, str]:
+        """A column of the comparison in symbols and in words."""
+        cells, cell = self.comparison.cells, self.comparison.cell[column]
+        words = cells.words(cell)
+        if self.pair_ids:
+            k, l = self.pair_ids[self.comparison.pair[column]]
+            words = tr("{words} (k = {k}, l = {l})", words=words, k=k, l=l)
+        return cells.symbols(cell), words
+
+
+def cluster_signatures(
+    items: Signatures | HyperSignatures,
+    comparison: SignatureComparison,
+    clusters: int = 0,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> ClusteredSignatures:
+    """Cluster signatures, and find what sets each cluster apart.
+
+    Args:
+        items: From `sign` or `group`.
+        comparison: From `compare_signatures`, or the `comparison` of `group`.
+        clusters: How many; 0 chooses. Outliers form cluster 0, which does not count.
+        seed: For the samples that a large job needs.
+        progress: Called with the fraction done.
+
+    >>> from ..api import build_tracks, compare_signatures, pair_up, sign
+    >>> convoy = build_tracks(list("aabbcc"), [0, 9] * 3, x=[0, 9, 20, 29, 40, 49], y=[0] * 6)
+    >>> found = sign(pair_up(convoy))
+    >>> clustered = cluster_signatures(found, compare_signatures(found.cells, found.values))
+    >>> clustered.columns()["cluster"].tolist()
+    [1, 1, 1]
+    """
+    step, kinds = portion(progress, 0, 0.9), comparison.kinds()
+    clustering = cluster(len(items), comparison.distances, clusters, seed, step, kinds)
+    profiles, telling = profile_clusters(comparison, clustering, portion(progress, 0.9, 1))
+    return ClusteredSignatures(items, comparison, clustering, profiles, telling)

@@ -1,0 +1,15 @@
+"""The first step of the algorithms that label pairs."""
+
+from __future__ import annotations
+
+from ...core.qtc.pairing import Pairing, pair_up
+from ..parameters.pairs import PAIRS
+from ..results.pairs import PairedLayer
+from ..run import Run
+
+
+def read_pairs(run: Run) -> tuple[PairedLayer, Pairing]:
+    layer, rule = PAIRS.read(run.stage(0, 85))
+    pairing = pair_up(layer.tracks, rule, layer.focus, run.stage(85, 100).progress)
+    PAIRS.write(run, pairing)
+    return PairedLayer(layer, pairing), pairing
