@@ -4,7 +4,8 @@ from .clustering.clusters import cluster
 from .errors import MovesigError
 from .fixes import build_tracks
 from .fuzzy.modelfile import dump_model, parse_model
-from .fuzzy.training import train
+from .fuzzy.splits import Ratings
+from .fuzzy.training import Search, train
 from .qtc.matches import Timing, find_matches
 from .qtc.pairing import pair_up
 from .qtc.patterns import parse_pattern
@@ -18,18 +19,22 @@ from .sesi.signatures import sign
 from .similarity.comparison import compare as compare_trajectories
 from .similarity.neighbours import find_neighbours
 from .similarity.scoring import similarity_matrix
-from .similarity.variables import Context
+from .similarity.variables import Context, Dimensions, Sampling
 from .similarity.weighting import Guidance, weighted_cdtw
 
 __all__ = [
     "Calculus",
     "Context",
+    "Dimensions",
     "Guidance",
     "Measure",
     "Metric",
     "MovesigError",
     "PairRule",
+    "Ratings",
     "Roles",
+    "Sampling",
+    "Search",
     "SignatureRule",
     "Timing",
     "build_tracks",

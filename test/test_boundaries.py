@@ -1,14 +1,23 @@
 """Imports point inward, and loading the plugin needs none of its packages."""
 
 import ast
+import re
 import subprocess
 import sys
 
 import pytest
 
+from movesig.processing.setting_names import parameter_name
 from movesig.test.support.data import ROOT
 
 LAYERS = ["core", "processing", "ui", "plugin"]
+SIBLINGS = {
+    "core": ["fixes", "pairs", "clustering", "qtc", "sesi", "similarity", "fuzzy"],
+    "processing": [
+        *("reading", "writing", "styles", "results", "reports", "parameters", "algorithms"),
+    ],
+    "ui": ["plots", "model", "canvas", "views"],
+}
 
 
 def imports(path):
@@ -37,6 +46,37 @@ def test_imports_point_inward(layer):
     found = {(path.name, name) for path in (ROOT / layer).rglob("*.py") for name in imports(path)}
     assert found
     assert {(file, name) for file, name in found if name.startswith(tuple(banned))} == set()
+
+
+@pytest.mark.parametrize("layer", SIBLINGS)
+def test_a_folder_imports_only_the_siblings_before_it(layer):
+    order = SIBLINGS[layer]
+    assert {path.parent.name for path in (ROOT / layer).glob("*/__init__.py")} == set(order)
+    for place, folder in enumerate(order):
+        later = tuple(f"movesig.{layer}.{name}." for name in order[place + 1 :])
+        paths = (ROOT / layer / folder).rglob("*.py")
+        assert [
+            (p.name, name) for p in paths for name in imports(p) if name.startswith(later)
+        ] == []
+
+
+def test_the_cores_messages_name_no_parameter(qgis):
+    from qgis.core import QgsApplication
+
+    algorithms = QgsApplication.processingRegistry().providerById("movesig").algorithms()
+    names = {parameter.name() for each in algorithms for parameter in each.parameterDefinitions()}
+    texts = [
+        node.value
+        for path in (ROOT / "core").rglob("*.py")
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(call, ast.Call)
+        for node in call.args
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    assert {word for text in texts for word in re.findall(r"\w+", text)} & names <= {"CRS"}
+    settings = {name for text in texts for name in re.findall(r"`([a-z_]+)`", text)}
+    assert settings
+    assert {name for name in settings if parameter_name(name) not in names} == set()
 
 
 def test_headless_loading_imports_no_optional_package():

@@ -9,10 +9,16 @@ from .relations import Calculus
 
 
 @dataclass(frozen=True)
-class PairRule(EncounterRule):
+class _Labelling:
+    calculus: Calculus = Calculus.B
+
+
+@dataclass(frozen=True)
+class PairRule(EncounterRule, _Labelling):
     """Which pairs are labelled, and how. Lengths are ground metres, or the plane's unit.
 
     Args:
+        calculus: B for toward or away, C for left or right as well.
         max_distance_m: Two objects are a pair while they are this close; 0 allows any distance.
         min_duration_s: Shorter encounters are left out.
         still_speed_m_s: Slower movement gives the symbol 0. None is automatic.
@@ -20,10 +26,7 @@ class PairRule(EncounterRule):
         step_s: Label on a regular grid from the scene's first time; 0 labels at the fixes.
         reference: The id of an object whose position is subtracted from all in its scene.
         facing: The id of an object whose direction from the reference is held fixed.
-        calculus: B for toward or away, C for left or right as well.
 
     >>> PairRule(calculus=Calculus.C, max_distance_m=500).calculus.size
     81
     """
-
-    calculus: Calculus = Calculus.B

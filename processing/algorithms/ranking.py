@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...core.clustering.clusters import Clustering
+from ...core.clustering.clusters import Clustering, cluster
 from ...core.language import tr
 from ...core.limits import MAX_ROWS_WRITTEN, refuse_over
 from ...core.similarity.neighbours import NEIGHBOURS, every_pair, find_neighbours
@@ -12,7 +12,7 @@ from ...core.similarity.scoring import Scorer
 from ...core.tracks import Categories
 from ..parameters.clusters import CLUSTERING
 from ..parameters.neighbours import NEIGHBOUR_OUTPUTS as OUTPUTS
-from ..parameters.values import SEED
+from ..parameters.values import CLUSTERS, SEED
 from ..results.trajectories import Scored, neighbour_table, trajectory_table
 from ..run import Run
 from .comparing import ComparedLayer
@@ -47,7 +47,9 @@ def rank_and_write(
             progress=run.stage(0, 75).progress,
         )
     if for_tree:
-        clustering = CLUSTERING.cluster(run.stage(75, 85), size, found.unlikeness)
+        wanted, progress = CLUSTERS.read(run), run.stage(75, 85).progress
+        clustering = cluster(size, found.unlikeness, wanted, SEED.read(run), progress)
+        CLUSTERING.write(run, clustering)
     scored = Scored(compared.layer, comparison.trajectories, scorer)
 
     rows, writing = len(found.nearest) if count else count_rows(run, size), run.stage(85, 95)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.clustering.clusters import Clustering, Distances, cluster
+from ...core.clustering.clusters import Clustering
 from ...core.language import tr
 from ..run import Run
 from .base import Group, Total
@@ -32,11 +32,6 @@ class ClusterInput(Group):
             )
         self.CLUSTER_COUNT.write(run, clustering.count)
         self.OUTLIERS.write(run, outliers)
-
-    def cluster(self, run: Run, items: int, distances: Distances) -> Clustering:
-        clustering = cluster(items, distances, CLUSTERS.read(run), SEED.read(run), run.progress)
-        self.write(run, clustering)
-        return clustering
 
 
 CLUSTERING = ClusterInput()

@@ -69,7 +69,7 @@ def main():
         "eth",
     )
     for calculus, measure, length, still, reach in SETTINGS:
-        pairs = PairRule(reach, calculus=calculus, still_speed_m_s=still)
+        pairs = PairRule(calculus, reach, still_speed_m_s=still)
         scores = [
             "{:.2f}, {:.2f}".format(
                 *companions(name, pairs, SignatureRule(length, measure), Metric.PROFILE)

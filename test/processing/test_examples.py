@@ -5,7 +5,7 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsApplication, QgsVectorLayer
 
-from movesig.processing.results.header import Kind, read_header
+from movesig.processing.results.header import read_header
 from movesig.test.support.headless import qgis_process, rows
 from movesig.test.support.points import sample
 
@@ -29,7 +29,7 @@ def test_encounters_are_found_clustered_and_extracted(qgis, tmp_path):
     assert [row["sig_id"] for row in extracted] == [
         row["sig_id"] for row in signatures if row["cluster"] == 2
     ]
-    assert read_header(QgsVectorLayer(str(outputs[names[2]]))).kind is Kind.SIGNATURES
+    assert read_header(QgsVectorLayer(str(outputs[names[2]]))).kind == "signatures"
 
 
 def test_context_from_a_raster_and_zones_reaches_the_scores(qgis, tmp_path):

@@ -163,7 +163,7 @@ APART = {"a": straight((0, 0), (1, 0)), "b": straight((0, 250), (1, 0))}
         (APART, {"reference": "c"}, "no object has that id"),
         (APART, {"facing": "a"}, "needs a `reference`"),
         (APART, {"focus": np.zeros(2, bool)}, "`focus` matches 0 of the 2"),
-        ({**APART, "b": [(t + 10, p) for t, p in APART["b"]]}, {}, "'a' 0 s – 10 s; 'b' 10 s"),
+        ({**APART, "b": [(t + 10, p) for t, p in APART["b"]]}, {}, "'a' 0 – 10; 'b' 10"),
     ],
 )
 def test_errors_say_why_there_is_nothing_to_label(walks, rule, message):

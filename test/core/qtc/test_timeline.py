@@ -9,9 +9,7 @@ from movesig.test.support.walks import as_tracks, random_walks, straight
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize(
-    "rule", [PairRule(4, calculus=Calculus.C), PairRule(step_s=0.75, reference="0")]
-)
+@pytest.mark.parametrize("rule", [PairRule(Calculus.C, 4), PairRule(step_s=0.75, reference="0")])
 def test_one_pair_is_labelled_as_among_all(seed, rule):
     pairing = pair_up(as_tracks(random_walks(seed)), rule)
     encounters = pairing.encounters()

@@ -41,5 +41,5 @@ def test_a_whole_group_makes_a_triangle_with_infeasible_cells_blank():
 
 
 def test_too_long_patterns_are_refused():
-    with pytest.raises(InputError, match="LENGTH must be from 1 to 3 with QTC_C"):
+    with pytest.raises(InputError, match="`length` must be from 1 to 3 with QTC_C"):
         Cells(Calculus.C, 4)
