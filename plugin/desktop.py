@@ -17,7 +17,7 @@ from ..processing.samples import load_samples
 from ..ui.launch import open_dialog
 from ..ui.links import Links
 from ..ui.state import State
-from .algorithm_dialog import make_dialog
+from .algorithm_dialog import DialogMaker
 from .install_prompt import ensure_packages
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Desktop:
         self._iface = iface
         self._loaded = True
         self.panel: MovesigPanel | None = None
-        provider.make_dialog = make_dialog
+        provider.make_dialog = DialogMaker()
 
         # Held, because Python forgets the methods of dialogs whose parent it has forgotten.
         window = self._window = iface.mainWindow()

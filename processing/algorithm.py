@@ -80,7 +80,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
         try:
-            with run.rollback:
+            with run.all_or_nothing():
                 if self._refusal:
                     raise self._refusal
                 needs = [module for part in self.parts() for module in part.needs(run)]
@@ -88,8 +88,6 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 for parameter in self.PARAMETERS:
                     parameter.check(run)
                 self.compute(run)
-                run.progress(1)
-                run.rollback.pop_all()
         except MovesigError as error:
             raise QgsProcessingException(with_parameter_names(str(error))) from None
         except MemoryError:
@@ -124,7 +122,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
             parameter.declare(self)
 
     def createCustomParametersWidget(self, parent: Any = None) -> Any:
-        return self.provider().make_dialog(self, parent)
+        return self.provider().make_dialog(self)
 
     def createInstance(self) -> MovementAlgorithm:
         return type(self)()

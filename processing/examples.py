@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from qgis.core import QgsProcessingModelAlgorithm
 
@@ -19,6 +20,9 @@ class ExampleModel(QgsProcessingModelAlgorithm):
 
     def name(self) -> str:
         return self._path.stem
+
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        return self.provider().make_dialog(self)
 
     def createInstance(self) -> ExampleModel:
         return ExampleModel(self._path)

@@ -30,6 +30,10 @@ def likely_time(fields: QgsFields) -> str:
     return _first_match(typed, (*_TIME_NAMES, ".*")) or _first_match(fields.names(), _TIME_NAMES)
 
 
+LIKELY = {"ID_FIELD": likely_id, "TIME_FIELD": likely_time}
+"""The guess for each parameter that has one."""
+
+
 def _first_match(names: list[str], patterns: tuple[str, ...]) -> str:
     for pattern in patterns:
         for name in names:

@@ -43,7 +43,6 @@ PACKAGES = {
     # scikit-fuzzy imports the other two without declaring them.
     "skfuzzy": [Package("scikit-fuzzy", (0, 5)), _SCIPY, Package("packaging", (20,))],
     "pyqtgraph": [Package("pyqtgraph", (0, 13))],
-    "pyproj": [Package("pyproj", (3,))],
     "plotly": [Package("plotly", (4, 14))],
     "jinja2": [Package("jinja2", (2, 11))],
 }

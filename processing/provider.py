@@ -5,7 +5,7 @@ from __future__ import annotations
 import pkgutil
 from typing import Any, Callable
 
-from qgis.core import QgsApplication, QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from . import algorithms, packages
@@ -17,7 +17,7 @@ from .resources import icon
 class MovesigProvider(QgsProcessingProvider):
     def __init__(self) -> None:
         super().__init__()
-        self.make_dialog: Callable[[MovementAlgorithm, Any], Any] = lambda algorithm, parent: None
+        self.make_dialog: Callable[[QgsProcessingAlgorithm], Any] = lambda algorithm: None
         """Set by the desktop. None leaves an algorithm with Processing's own dialog."""
 
     def id(self) -> str:

@@ -13,9 +13,9 @@ class InstallPackages(MovementAlgorithm):
     GROUP = Toolbox.SETUP
     SUMMARY = tr("Downloads the Python packages that this QGIS lacks into its profile.")
     HELP = tr(
-        "Movement Signatures needs scipy, shapely 2, scikit-fuzzy and pyqtgraph. This downloads "
-        "those that are missing with pip, in versions that fit the numpy of this QGIS, into the "
-        "folder python/movesig-packages of the current profile.\n\n"
+        "Movement Signatures needs scipy, shapely 2, scikit-fuzzy, pyqtgraph, plotly and jinja2. "
+        "This downloads those that are missing with pip, in versions that fit the numpy of this "
+        "QGIS, into the folder python/movesig-packages of the current profile.\n\n"
         "It needs no administrator, and leaves QGIS and its numpy as they are. Delete the folder "
         "to undo it."
     )

@@ -9,12 +9,10 @@ from typing import Any, Generic, TypeVar
 
 from qgis.core import (
     QgsProcessingParameterBoolean,
-    QgsProcessingParameterDuration,
     QgsProcessingParameterEnum,
     QgsProcessingParameterField,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
-    QgsUnitTypes,
 )
 
 from ...core.errors import InputError
@@ -50,10 +48,14 @@ class Number(Parameter):
         self.maximum = self.LARGEST if maximum is None else maximum
 
     def definition(self) -> QgsProcessingParameterNumber:
-        return QgsProcessingParameterNumber(self.name, self.label, self.TYPE, *self._range())
-
-    def _range(self) -> tuple[float | None, bool, float, float]:
-        return self.default, self.default is None, self.minimum, self.maximum
+        is_optional = self.default is None
+        definition = QgsProcessingParameterNumber(
+            self.name, self.label, self.TYPE, self.default, is_optional, self.minimum, self.maximum
+        )
+        # Dialogs round to six decimals, which is too few where the range goes below that.
+        if 0 < self.minimum < 1e-6:
+            definition.setMetadata({"widget_wrapper": {"decimals": 15}})
+        return definition
 
     def check(self, run: Run) -> None:
         self.read_if_set(run)
@@ -79,12 +81,13 @@ class Number(Parameter):
 
 
 class Seconds(Number):
-    """Dialogs offer other units of time beside it. Give it a default: they pass "not set" as 0."""
+    """A plain number whose label gains the unit. QGIS's duration widget would give milliseconds."""
 
-    def definition(self) -> QgsProcessingParameterDuration:
-        definition = QgsProcessingParameterDuration(self.name, self.label, *self._range())
-        definition.setDefaultUnit(QgsUnitTypes.TemporalUnit.TemporalSeconds)
-        return definition
+    def __init__(self, name: str, label: str, default: float | None, **common: Any) -> None:
+        what, _, note = label.partition(" (")
+        unit = tr("seconds")
+        label = f"{what} ({unit}; {note}" if note else f"{what} ({unit})"
+        super().__init__(name, label, default, **common)
 
 
 class Count(Number):

@@ -10,15 +10,19 @@ from qgis.core import (
     QgsDateTimeRange,
     QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProject,
     QgsTemporalUtils,
     QgsVectorLayerTemporalContext,
 )
+from qgis.PyQt.QtWidgets import QApplication
 
+from movesig.processing.results.header import read_header
 from movesig.processing.samples import SAMPLES, load_samples
 from movesig.test.support.headless import rows
 from movesig.test.support.points import sample
+from movesig.ui.launch import open_dialog
 
 TEMPORARY = "TEMPORARY_OUTPUT"
 
@@ -34,8 +38,8 @@ def observe(desktop):
             },
             "alias": loaded("findpattern", "traffic").fields().field("min_dist").alias(),
             "played": {name: played(desktop, name) for name in ("ships", "traffic")},
-            "suggested": suggested(),
-            "changed_by_dialogs": changed_by_dialogs(),
+            "suggested": [suggested(name) for name in ("sesicluster", "exampleextract")],
+            "reopened": reopened(desktop),
             "run_from_dialogs": run_from_dialogs(desktop),
             "batch": batch(desktop, Path(folder)),
             "in_turn": [in_tasks(desktop, Path(folder), [job])[0] for job in JOBS],
@@ -83,27 +87,34 @@ def played(desktop, data):
     return frames, layer.featureCount()
 
 
-def suggested():
-    layers = load_samples(QgsProject.instance())
-    dialog, context = processing.createAlgorithmDialog("movesig:sesicluster"), project_context()
-    widgets, seen = dialog.mainWidget().wrappers, []
-    for layer in layers:
-        widgets["INPUT"].setParameterValue(layer.id(), context)
-        seen.append([str(widgets[name].parameterValue()) for name in ("ID_FIELD", "TIME_FIELD")])
+def suggested(name):
+    """The id and time fields after each change to the dialog."""
+    ships, cyclones = (layer.id() for layer in load_samples(QgsProject.instance()))
+    dialog, seen = processing.createAlgorithmDialog(f"movesig:{name}"), []
+    for change in (
+        {"INPUT": ships},
+        {"INPUT": cyclones},
+        {"INPUT": ships, "ID_FIELD": "VesselName"},
+        {"INPUT": QgsProcessingFeatureSourceDefinition(ships, featureLimit=100)},
+    ):
+        dialog.setParameters(change)
+        passed = dialog.createProcessingParameters()
+        seen.append([passed["ID_FIELD"], passed["TIME_FIELD"]])
     return seen
 
 
-def changed_by_dialogs():
-    """The numbers that an untouched dialog passes with another value than their default."""
-    changed = []
-    for each in QgsApplication.processingRegistry().providerById("movesig").algorithms():
-        dialog = processing.createAlgorithmDialog(each.id())
-        for name, widget in dialog.mainWidget().wrappers.items():
-            definition = each.parameterDefinition(name)
-            is_number = definition.type() in ("number", "duration")
-            if is_number and widget.parameterValue() != definition.defaultValue():
-                changed.append(f"{each.name()} {name}: {widget.parameterValue()}")
-    return changed
+def reopened(desktop):
+    """What the dialog passes when the panel opens it for the points of a result."""
+    points = QgsProject.instance().addMapLayer(SAMPLES["traffic"].layer())
+    given = {"INPUT": points, "ID_FIELD": "car", "TIME_FIELD": "t", "TIME_UNIT": 1 / 30}
+    given |= {"SCENE_FIELD": "situation", "OUTPUT": TEMPORARY}
+    header = read_header(processing.run("movesig:qtclabel", given)["OUTPUT"])
+    before = set(QApplication.topLevelWidgets())
+    open_dialog(desktop.iface, "findpattern", points, header.source)
+    (dialog,) = (each for each in set(QApplication.topLevelWidgets()) - before if each.isVisible())
+    passed = dialog.createProcessingParameters()
+    dialog.close()
+    return {name: passed[name] for name in ("ID_FIELD", "SCENE_FIELD", "TIME_UNIT")}
 
 
 def run_from_dialogs(desktop):

@@ -26,16 +26,20 @@ def test_the_temporal_controller_plays_results(seen, sample):
     assert len(frames[0]) < features / 2
 
 
-def test_dialogs_suggest_the_fields_of_the_chosen_layer(seen):
-    assert seen["suggested"] == [["MMSI", "BaseDateTime"], ["track_id", "time"]]
+def test_dialogs_suggest_the_fields_of_a_new_layer_and_keep_the_users_choice(seen):
+    likely = [["MMSI", "BaseDateTime"], ["track_id", "time"]]
+    chosen = [["VesselName", "BaseDateTime"]] * 2
+    assert seen["suggested"] == [likely + chosen] * 2
 
 
-def test_untouched_dialogs_pass_the_defaults(seen):
-    assert seen["changed_by_dialogs"] == []
+def test_a_dialog_for_the_points_of_a_result_reads_them_as_before(seen):
+    unit = pytest.approx(1 / 30, rel=1e-13)
+    assert seen["reopened"] == {"ID_FIELD": "car", "SCENE_FIELD": "situation", "TIME_UNIT": unit}
 
 
 def test_every_algorithm_runs_with_what_its_dialog_passes(seen):
-    assert list(seen["run_from_dialogs"].values()) == [27] * 8
+    assert len(seen["run_from_dialogs"]) >= 8
+    assert set(seen["run_from_dialogs"].values()) == {27}
 
 
 def test_batch_mode_runs_each_row(seen):

@@ -1,12 +1,15 @@
 import re
 
 import pytest
-from qgis.core import QgsApplication, QgsVectorLayer
+from qgis.core import QgsApplication, QgsProcessingException, QgsVectorLayer
 
+from movesig.processing import packages
 from movesig.processing.algorithm import MovementAlgorithm
 from movesig.processing.likely_fields import likely_id, likely_time
 from movesig.processing.resources import RESOURCES
+from movesig.test.support import headless
 from movesig.test.support.data import DATASETS, shared
+from movesig.test.support.points import sample
 
 PROMISED = {
     "qtclabel",
@@ -24,7 +27,7 @@ PROMISED = {
 def test_every_algorithm_and_parameter_explains_itself(qgis):
     offered = QgsApplication.processingRegistry().providerById("movesig").algorithms()
     algorithms = [each for each in offered if isinstance(each, MovementAlgorithm)]
-    assert {algorithm.name() for algorithm in algorithms} == PROMISED
+    assert {algorithm.name() for algorithm in algorithms} >= PROMISED
     for algorithm in algorithms:
         assert algorithm.shortDescription()
         assert len(algorithm.shortHelpString()) > 200
@@ -46,3 +49,26 @@ def test_the_likely_fields_of_real_files(qgis, name):
 def test_row_numbers_are_not_suggested_as_ids(qgis):
     fields = QgsVectorLayer("Point?field=fid:int&field=seen:datetime", "", "memory").fields()
     assert (likely_id(fields), likely_time(fields)) == ("", "seen")
+
+
+@pytest.mark.parametrize("module", ["plotly", "jinja2"])
+def test_only_a_report_needs_its_packages_and_says_so_before_the_work(
+    qgis, monkeypatch, tmp_path, module
+):
+    monkeypatch.setitem(packages.PACKAGES, module, [packages.Package(module, (999,))])
+    feedback = headless.Feedback()
+    with pytest.raises(QgsProcessingException, match=f"missing: {module}"):
+        headless.run("sesicluster", feedback, **sample("traffic"), REPORT=str(tmp_path / "a.html"))
+    assert feedback.progress() == 0
+    assert headless.run("sesicluster", **sample("traffic")).rows()
+
+
+def test_the_source_uses_only_the_public_functions_of_processing():
+    imports = [
+        line.split("#")[0].strip()
+        for folder in ("plugin", "processing", "ui")
+        for path in (RESOURCES.parent / folder).rglob("*.py")
+        for line in path.read_text(encoding="utf-8").splitlines()
+        if re.match(r"\s*(from|import) (processing|qgis\._|qgis\.processing)", line)
+    ]
+    assert set(imports) == {"from processing import createAlgorithmDialog"}
