@@ -82,7 +82,7 @@ def test_renaming_objects_changes_no_distance_and_no_cluster(calculus, metric):
         found = signed(as_tracks({renamed[n]: walk for n, walk in walks.items()}), calculus)
         comparison = compare(found.cells, found.values, metric)
         labels = cluster(len(found), comparison.distances, kinds=comparison.kinds()).labels
-        original = np.argsort(renamed)[[found.k, found.l]]
+        original = np.argsort(renamed)[np.array([found.k, found.l])]
         order = np.lexsort(np.sort(original, axis=0))
         results.append((comparison.matrix()[order][:, order], labels[order]))
     np.testing.assert_allclose(results[0][0], results[1][0], rtol=0, atol=1e-14)
@@ -121,7 +121,7 @@ def test_short_last_windows_are_dropped_and_counted():
         (3, 0),
         (2, 0),
     ]
-    with pytest.raises(InputError, match="WINDOW"):
+    with pytest.raises(InputError, match="`window_s`"):
         signed(tracks, window_s=21)
     with pytest.raises(LimitError, match="Raise WINDOW"):
         signed(tracks, window_s=1e-6)
