@@ -136,6 +136,7 @@ def write(widget, text, meant):
     QTest.keyClicks(line, text)
     if spin := inner(widget, QAbstractSpinBox):
         spin.interpretText()
+        spin.interpretText()  # reads back the rounded text, as on leaving the box a second time
     line.editingFinished.emit()
     return meant
 
