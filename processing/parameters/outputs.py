@@ -23,8 +23,8 @@ from ...core.errors import InputError
 from ...core.language import tr
 from ...core.limits import MAX_ROWS_WRITTEN, refuse_over
 from ..reading.gdal_errors import gdal_failures
+from ..results.on_load import style_on_load
 from ..run import Run
-from ..styles import style_on_load
 from ..writing.batches import Batches
 from ..writing.destinations import (
     FileDestination,

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
-from enum import Enum
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,7 @@ from ..writing.table import Column, texts
 from .stored import first_text
 
 HEADER_FIELD = "movesig"
-FORMAT_VERSION = 1
-
-
-class Kind(str, Enum):
-    EPISODES = "episodes"
-    ENCOUNTERS = "encounters"
-    MATCHES = "matches"
-    SIGNATURES = "signatures"
-    HYPER_SIGNATURES = "hyper-signatures"
-    TRAJECTORIES = "trajectories"
-    NEIGHBOURS = "neighbours"
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -42,10 +31,13 @@ class Header:
 
         Repeating it lets it outlive filters and deletions.
         """
-        stored = {"format": FORMAT_VERSION, **asdict(self)}
         values = np.full(len(carriers), None)
-        values[carriers] = json.dumps(stored, separators=(",", ":"), ensure_ascii=False)
+        values[carriers] = self.text()
         return texts(HEADER_FIELD, values)
+
+    def text(self) -> str:
+        stored = {"format": FORMAT_VERSION, **asdict(self)}
+        return json.dumps(stored, separators=(",", ":"), ensure_ascii=False)
 
     @classmethod
     def parse(cls, text: str) -> Header:
@@ -53,10 +45,15 @@ class Header:
             stored = json.loads(text)
             if stored["format"] > FORMAT_VERSION:
                 raise InputError("A newer Movement Signatures made this layer. Update the plugin.")
-            kind = {known.value: known for known in Kind}.get(stored["kind"], stored["kind"])
-            return cls(kind, dict(stored["source"]), dict(stored["settings"]))
+            header = cls(str(stored["kind"]), dict(stored["source"]), dict(stored["settings"]))
+            return _migrated(header) if stored["format"] == 1 else header
         except (ValueError, KeyError, TypeError, RecursionError):
             raise damaged() from None
+
+
+def _migrated(header: Header) -> Header:
+    """A header of version 1 with the settings that give its results today."""
+    return replace(header, source={**header.source, "max_speed": 0})  # it kept every fix
 
 
 def damaged(field: str = HEADER_FIELD) -> InputError:

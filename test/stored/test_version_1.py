@@ -1,5 +1,6 @@
 """Files as format version 1 wrote them, from the samples. They are never made again."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 from qgis.core import QgsProject, QgsVectorLayer
 
 from movesig.core.progress import silent
+from movesig.processing.results.header import Header
 from movesig.processing.results.on_load import style_result
+from movesig.processing.results.stored import first_text
 from movesig.processing.results.trajectories import parse_neighbours, read_model, read_variables
 from movesig.processing.samples import SAMPLES
 from movesig.test.support.headless import rows, run
@@ -32,6 +35,14 @@ def test_signatures_open_whole(qgis, name, between):
     _, result = opened(name)
     assert result.tree.labels.tolist() == [1, 1, 1, 2, 2]
     np.testing.assert_allclose(result.signed.comparison.matrix()[0], [0, 0, 0, between, between])
+
+
+def test_a_header_comes_back_as_version_2_with_every_fix_kept(qgis):
+    layer, result = opened("signatures")
+    before, after = json.loads(first_text(layer, "movesig")), json.loads(result.header.text())
+    assert (before["format"], after["format"]) == (1, 2)
+    assert after["source"].items() >= {**before["source"], "max_speed": 0}.items()
+    assert Header.parse(result.header.text()).text() == result.header.text()
 
 
 def test_trajectories_open_whole_and_their_model_scores_as_it_did(qgis):

@@ -56,4 +56,4 @@ def test_damaged_fields_give_a_result_or_a_clear_error(qgis, algorithm):
 
 def test_a_layer_from_a_newer_release_says_so(qgis):
     with pytest.raises(InputError, match="newer"):
-        Header.parse('{"format": 2}')
+        Header.parse('{"format": 3}')

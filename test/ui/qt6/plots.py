@@ -18,7 +18,7 @@ from movesig.core.qtc.relations import Calculus
 from movesig.core.qtc.timeline import timeline_of
 from movesig.core.sesi.cells import Cells
 from movesig.core.sesi.mosaic import SINGLE, Mosaic
-from movesig.core.similarity.scoring import Measure
+from movesig.core.similarity.scoring import WeightedCdtw
 from movesig.core.similarity.variables import POSITION, SPEED, Sampling
 from movesig.core.space import Space
 from movesig.processing import palette
@@ -172,7 +172,7 @@ def test_fuzzy_model(colours, so_far):
     system = System(
         0 if so_far else 1, [Subsystem(1, np.array(so_far), np.array([0, 0.6, 1]), table)]
     )
-    measure = Measure([POSITION, SPEED], np.ones(2), np.full(2, 0.5))
+    measure = WeightedCdtw([POSITION, SPEED], np.ones(2), np.full(2, 0.5))
     front = [Candidate(2, 0.3, 0.3, 0.3, None), Candidate(6, 0.1, 0.2, 0.2, system)]
     model = Model(measure, Sampling(), Space.PLANE, Target.EQUAL_WEIGHTS, front, 1)
     stage, pareto = StagePlot(), FrontPlot()
