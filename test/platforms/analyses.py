@@ -67,7 +67,7 @@ def signatures():
     for measure, metric in zip(api.Measure, api.Metric):
         signed = api.sign(pairing, api.SignatureRule(measure=measure))
         compared = api.compare_signatures(signed.cells, signed.values, metric)
-        clusters = api.cluster(len(compared), compared.distances, kinds=compared.kinds())
+        clusters = api.cluster_signatures(signed, compared)
         results[metric.value] = [signed, compared.matrix(), clusters]
     return results
 
