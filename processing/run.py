@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +10,7 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessin
 
 from ..core.errors import Cancelled
 from ..core.language import tr
+from .writing.drafts import Drafts
 
 
 @dataclass(frozen=True)
@@ -23,18 +23,14 @@ class Run:
     feedback: QgsProcessingFeedback
     results: dict[str, Any] = field(default_factory=dict)
     """Outputs by name; whatever writes one adds it."""
-    rollback: ExitStack = field(default_factory=ExitStack)
-    """Callbacks that remove the outputs if the run fails or is cancelled."""
+    drafts: Drafts = field(default_factory=Drafts)
+    """The outputs, until `all_or_nothing` publishes them."""
     start_percent: float = 0
     end_percent: float = 100
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
+    def all_or_nothing(self) -> AbstractContextManager[None]:
         """The outputs written inside this block are kept only if all of it succeeds."""
-        with self.rollback:
-            yield
-            self.progress(1)
-            self.rollback.pop_all()
+        return self.drafts.publishing(self.stage(100, 100).progress)
 
     def stage(self, start_percent: float, end_percent: float) -> Run:
         """This run, with `progress` covering only a part of its stretch of the progress bar."""

@@ -1,8 +1,7 @@
-"""Outputs: layers and files. Each is checked before the work, and taken back if the run fails."""
+"""Output layers and files. Each is checked before the work, and kept only if the run succeeds."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +15,7 @@ from qgis.core import (
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterRasterDestination,
     QgsProcessingUtils,
+    QgsVectorLayer,
     QgsWkbTypes,
 )
 
@@ -26,17 +26,21 @@ from ..reading.gdal_errors import gdal_failures
 from ..results.on_load import style_on_load
 from ..run import Run
 from ..writing.batches import Batches
+from ..writing.databases import DatabaseDraft
 from ..writing.destinations import (
-    FileDestination,
-    destination_text,
+    Destination,
+    LayerFileDestination,
+    TableDestination,
     destination_value,
+    file_destination,
     layer_destination,
-    refuse_overlap,
 )
-from ..writing.formats import format_of
-from ..writing.layer_files import write_file
-from ..writing.sinks import write_sink
-from ..writing.staging import failing_as, refuse_unwritable, staged
+from ..writing.drafts import failing_as
+from ..writing.file_drafts import FileDraft, refuse_unwritable
+from ..writing.formats import SQLITE
+from ..writing.layer_files import LayerFileDraft, check_layer_file
+from ..writing.overlaps import layers_at, refuse_edited, refuse_overlap
+from ..writing.sinks import memory_layer
 from ..writing.table import Table
 from .base import Parameter
 
@@ -57,16 +61,33 @@ class Output(Parameter):
     def is_set(self, run: Run) -> bool:
         return bool(destination_value(run, self.name))
 
+    def destination(self, run: Run) -> Destination | None:
+        """None if the output is unset or temporary."""
+        return file_destination(run, self.name)
+
+    def prepare(self, run: Run) -> list[QgsVectorLayer]:
+        destination = self.destination(run)
+        if destination is None:
+            return []
+        refuse_overlap(run, self.name, destination)
+        return layers_at(run, destination)
+
     def check(self, run: Run) -> None:
-        text = destination_text(run, self.name)
-        if text:
-            refuse_unwritable(Path(text).absolute(), self.name)
-            refuse_overlap(run, self.name)
+        replaced = self.prepared(run)
+        refuse_edited(self.name, replaced)
+        run.drafts.last_checks.append(lambda: refuse_edited(self.name, replaced))
+        destination = self.destination(run)
+        if isinstance(destination, TableDestination):
+            DatabaseDraft(self.name, destination).check(destination)
+        elif isinstance(destination, LayerFileDestination):
+            check_layer_file(destination, self.name)
+        elif destination:
+            refuse_unwritable(destination.path, self.name)
 
     @contextmanager
     def _writing(self, run: Run, path: str) -> Iterator[Path]:
-        with failing_as(self.name), staged(run, Path(path).absolute()) as draft:
-            yield draft
+        with failing_as(self.name):
+            yield run.drafts.of(self.name, lambda: FileDraft(self.name, Path(path))).path
         run.results[self.name] = path
 
 
@@ -86,22 +107,23 @@ class LayerOutput(Output):
         kind = not_lines.get(self.geometry, kinds.TypeVectorLine)
         return QgsProcessingParameterFeatureSink(self.name, self.label, kind, **self.options)
 
+    def destination(self, run: Run) -> LayerFileDestination | TableDestination | None:
+        return layer_destination(run, self.name)
+
     def check(self, run: Run) -> None:
         value = run.parameters.get(self.name)
         if isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping():
             raise InputError(
                 "{name} cannot be appended to a layer. Make a new one.", name=self.name
             )
-        place = layer_destination(run, self.name)
-        if isinstance(place, FileDestination):
-            if format_of(place.path, self.name).longest_text < math.inf and self.long_text:
-                raise InputError(
-                    "{name} holds longer text than a spreadsheet's cell does. Use .gpkg, or .csv "
-                    "for the table alone.",
-                    name=self.name,
-                )
-            refuse_unwritable(place.path, self.name)
-        refuse_overlap(run, self.name)
+        file = self.destination(run)
+        if self.long_text and isinstance(file, LayerFileDestination) and file.form.is_workbook:
+            raise InputError(
+                "{name} holds longer text than a spreadsheet's cell does. Use .gpkg, or .csv "
+                "for the table alone.",
+                name=self.name,
+            )
+        super().check(run)
 
     def write(self, run: Run, table: Table) -> None:
         self.write_parts(run, [table], len(table))
@@ -110,26 +132,41 @@ class LayerOutput(Output):
         """Write one or more tables with the same columns, `rows` in all, one at a time."""
         what = tr("rows in {name}", name=self.name)
         refuse_over(MAX_ROWS_WRITTEN, rows, what, tr("Use a part of INPUT, or narrower settings."))
-        place = layer_destination(run, self.name)
+        destination = self.destination(run)
         with failing_as(self.name):
-            if isinstance(place, FileDestination):
-                form = format_of(place.path, self.name)
-                refuse_over(form.most_rows, rows, what, tr("Write a GeoPackage (.gpkg) instead."))
-                write_file(
-                    run, place, form, int(self.geometry), Batches(tables, rows, run.progress)
-                )
-                destination = str(place.path)
-                if place.layer and form.holds_layers:
-                    destination += f"|layername={place.layer}"
-                self._load_if_asked(run, destination)
+            if isinstance(destination, LayerFileDestination):
+                remedy = tr("Write a GeoPackage (.gpkg) instead.")
+                refuse_over(destination.form.most_rows, rows, what, remedy)
+                self._write_file(run, destination, Batches(tables, rows, run.progress))
+            elif destination:
+                self._write_table(run, destination, Batches(tables, rows, run.progress))
             else:
-                batches = Batches(tables, rows, run.progress)
-                destination = write_sink(run, self.name, place, self.geometry, batches)
-        run.results[self.name] = destination
-        style_on_load(run.context, destination)
+                name = destination_value(run, self.name).partition("memory:")[2] or "output"
+                layer = memory_layer(name, self.geometry, Batches(tables, rows, run.progress))
+                run.drafts.once_published.append(lambda: self._announce(run, layer))
 
-    def _load_if_asked(self, run: Run, destination: str) -> None:
-        value = run.parameters[self.name]
+    def _write_file(self, run: Run, file: LayerFileDestination, batches: Batches) -> None:
+        draft = run.drafts.of(file.path.resolve(), lambda: LayerFileDraft(self.name, file))
+        draft.write(file, int(self.geometry), batches)
+        address = str(file.path)
+        if file.is_part or file.form is SQLITE:  # which lists no table without geometry
+            address += f"|layername={file.layer or file.path.stem}"
+        run.drafts.once_published.append(lambda: self._announce(run, address))
+
+    def _write_table(self, run: Run, table: TableDestination, batches: Batches) -> None:
+        database = table.provider, table.uri.connectionInfo(False)
+        draft = run.drafts.of(database, lambda: DatabaseDraft(self.name, table))
+        uri = draft.write(table, self.geometry, batches)
+        run.drafts.once_published.append(
+            lambda: self._announce(run, QgsVectorLayer(uri.uri(False), uri.table(), table.provider))
+        )
+
+    def _announce(self, run: Run, layer: QgsVectorLayer | str) -> None:
+        """Name the layer or its file in the results, and have it loaded if that was asked."""
+        if isinstance(layer, QgsVectorLayer):
+            layer = run.context.temporaryLayerStore().addMapLayer(layer).id()
+        run.results[self.name] = layer
+        value = run.parameters.get(self.name)
         if isinstance(value, QgsProcessingOutputLayerDefinition) and value.destinationProject:
             details = QgsProcessingContext.LayerDetails(
                 value.destinationName or self.label,
@@ -137,7 +174,8 @@ class LayerOutput(Output):
                 self.name,
                 QgsProcessingUtils.LayerHint.Vector,
             )
-            run.context.addLayerToLoadOnCompletion(destination, details)
+            run.context.addLayerToLoadOnCompletion(layer, details)
+        style_on_load(run.context, layer)
 
 
 class FileOutput(Output):
@@ -156,7 +194,7 @@ class FileOutput(Output):
 
     @contextmanager
     def writing(self, run: Run) -> Iterator[Path]:
-        """The path of a draft, which takes the output's place once it is complete."""
+        """The path of a draft, which takes the output's place once the run has succeeded."""
         path = run.algorithm.parameterAsFileOutput(run.parameters, self.name, run.context)
         with self._writing(run, path) as draft:
             yield draft
@@ -173,8 +211,8 @@ class RasterOutput(Output):
         return QgsProcessingParameterRasterDestination(self.name, self.label, **self.options)
 
     def check(self, run: Run) -> None:
-        text = destination_text(run, self.name)
-        if text and Path(text).suffix.lower() not in (".tif", ".tiff"):
+        file = file_destination(run, self.name)
+        if file and file.path.suffix.lower() not in (".tif", ".tiff"):
             raise InputError("{name} is a GeoTIFF, so its name must end in .tif.", name=self.name)
         super().check(run)
 

@@ -1,28 +1,25 @@
-"""Where a parameter's data lives, so that no output overwrites an input or another output."""
+"""Where a parameter's data lives: in a file, in a layer of one, or in a database's table."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Union
 
 from qgis.core import (
     QgsDataSourceUri,
     QgsProcessing,
     QgsProcessingOutputLayerDefinition,
-    QgsProcessingParameterDefinition,
     QgsProperty,
 )
 
 from ...core.errors import InputError
-from ..reading.gdal_errors import gdal_failures
-from ..reading.layers import LayerFile, input_layer
-from ..reading.ogr_file import opened
 from ..run import Run
-from .formats import with_suffix
+from .formats import GEOPACKAGE, SQLITE, Format, format_of, with_suffix
 
 _PROVIDER_PREFIX = re.compile(r"(?P<provider>[a-z]{3,}):(//)?(?P<address>.*)", re.DOTALL)
+_LAYER_OPTION = re.compile(r"layername=([^|]+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,14 +28,24 @@ class FileDestination:
     layer: str = ""
     """Empty for the whole file."""
 
-    def overlaps(self, other: object) -> bool:
-        if not isinstance(other, FileDestination):
-            return False
-        if self.layer and other.layer and self.layer.casefold() != other.layer.casefold():
-            return False
-        if self.path.exists() and other.path.exists():
-            return self.path.samefile(other.path)
-        return self.path.resolve() == other.path.resolve()
+    @property
+    def is_part(self) -> bool:
+        """Whether writing here leaves the rest of the file as it is."""
+        return False
+
+
+@dataclass(frozen=True)
+class LayerFileDestination(FileDestination):
+    form: Format = GEOPACKAGE
+
+    @property
+    def is_part(self) -> bool:
+        return bool(self.layer) and self.form.holds_layers
+
+    @property
+    def shares_file(self) -> bool:
+        """Whether this is a layer or sheet beside which the file may have others."""
+        return self.is_part or (bool(self.layer) and self.form.is_workbook)
 
 
 @dataclass(frozen=True)
@@ -46,12 +53,8 @@ class TableDestination:
     provider: str
     uri: QgsDataSourceUri
 
-    def overlaps(self, other: object) -> bool:
-        """One server has many names, so the host does not count."""
-        return isinstance(other, TableDestination) and self._names() == other._names()
 
-    def _names(self) -> tuple[str, ...]:
-        return self.uri.database(), self.uri.schema() or "public", self.uri.table()
+Destination = Union[FileDestination, TableDestination]
 
 
 def destination_value(run: Run, name: str) -> str:
@@ -64,68 +67,51 @@ def destination_value(run: Run, name: str) -> str:
     return str(value) if value else ""
 
 
-def destination_text(run: Run, name: str) -> str:
-    """Empty if the parameter is unset or temporary."""
+def file_destination(run: Run, name: str) -> FileDestination | None:
+    """None if the parameter is unset or temporary."""
     text = destination_value(run, name)
-    return "" if text == QgsProcessing.TEMPORARY_OUTPUT else text
+    if text in ("", QgsProcessing.TEMPORARY_OUTPUT):
+        return None
+    return FileDestination(Path(text).absolute())
 
 
-def layer_destination(run: Run, name: str) -> FileDestination | TableDestination | None:
+def layer_destination(run: Run, name: str) -> LayerFileDestination | TableDestination | None:
     """None for a layer in memory."""
-    text = destination_text(run, name)
-    if not text or text.startswith("memory:"):
+    text = destination_value(run, name)
+    if text in ("", QgsProcessing.TEMPORARY_OUTPUT) or text.startswith("memory:"):
         return None
     prefixed = _PROVIDER_PREFIX.fullmatch(text)
     if not prefixed:
-        file, _, layer = text.partition("|layername=")
-        return FileDestination(with_suffix(Path(file).absolute()), layer)
-    uri = QgsDataSourceUri(prefixed["address"])
-    if prefixed["provider"] != "ogr":
-        return TableDestination(prefixed["provider"].replace("postgis", "postgres"), uri)
-    path = with_suffix(Path(uri.database() or prefixed["address"]).absolute())
-    return FileDestination(path, uri.table() or path.stem)
+        return _layer_file(name, text)
+    provider, uri = prefixed["provider"], QgsDataSourceUri(prefixed["address"])
+    if provider == "ogr":
+        return _layer_file(name, uri.database() or prefixed["address"], uri.table(), part=True)
+    if not uri.table():
+        raise InputError("{name} names no table.", name=name)
+    if provider == "spatialite":
+        return LayerFileDestination(Path(uri.database()).absolute(), uri.table(), SQLITE)
+    provider = provider.replace("postgis", "postgres")
+    if provider == "postgres" and not uri.schema():
+        uri.setSchema("public")
+    return TableDestination(provider, uri)
 
 
-def refuse_overlap(run: Run, name: str) -> None:
-    place = _place(run, run.algorithm.parameterDefinition(name))
-    if place is None:
-        return
-    for other in run.algorithm.parameterDefinitions():
-        if other.name() != name and place.overlaps(_place(run, other)):
+def _layer_file(
+    name: str, address: str, layer: str = "", part: bool = False
+) -> LayerFileDestination:
+    """With `part`, a package keeps its other layers even if no layer is named."""
+    file, bar, options = address.partition("|")
+    if bar:
+        named = _LAYER_OPTION.fullmatch(options)
+        if not named:
             raise InputError(
-                "{name} would overwrite {other}. Choose another file or layer name.",
+                'In {name}, only layername=… may follow the file, not "{options}".',
                 name=name,
-                other=other.name(),
+                options=options,
             )
-
-
-def _place(
-    run: Run, parameter: QgsProcessingParameterDefinition
-) -> FileDestination | TableDestination | None:
-    name = parameter.name()
-    if parameter.type() == "sink":
-        return layer_destination(run, name)
-    if parameter.isDestination() or parameter.type() == "file":
-        text = destination_text(run, name)
-        return FileDestination(Path(text)) if text else None
-    if parameter.type() not in ("source", "vector") or run.parameters.get(name) in (None, ""):
-        return None
-    layer = input_layer(run, name)
-    if layer is None:
-        return None
-    file = LayerFile.of(layer)
-    if file:
-        return FileDestination(file.path, file.parts.get("layerName") or _unnamed_layer(file))
-    uri = QgsDataSourceUri(layer.source())
-    if layer.providerType() == "spatialite":
-        return FileDestination(Path(uri.database()), uri.table())
-    return TableDestination(layer.providerType(), uri) if uri.table() else None
-
-
-def _unnamed_layer(file: LayerFile) -> str:
-    """The name of the layer that QGIS opens when it is given a bare path."""
-    if file.driver not in ("GPKG", "SQLite"):
-        return ""
-    with gdal_failures():
-        _dataset, layer = opened(file)
-        return layer.GetName()
+        layer = named[1]
+    path = with_suffix(Path(file).absolute())
+    form = format_of(path, name)
+    if part and form.holds_layers:
+        layer = layer or path.stem
+    return LayerFileDestination(path, layer, form)

@@ -23,13 +23,18 @@ class Format:
     formula_prefix: str | None = None
     """GDAL writes text that starts like this as a formula."""
 
+    @property
+    def is_workbook(self) -> bool:
+        return self.longest_text < math.inf
+
 
 GEOPACKAGE = Format("GPKG", ("SPATIAL_INDEX=NO",), holds_layers=True)
+SQLITE = Format("SQLite", ("LAUNDER=NO",), holds_layers=True)
 _GEOJSON = Format("GeoJSON", ("AUTODETECT_JSON_STRINGS=NO",))
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
 _BY_SUFFIX = {
     ".gpkg": GEOPACKAGE,
-    ".sqlite": Format("SQLite", ("LAUNDER=NO",), holds_layers=True),
+    ".sqlite": SQLITE,
     # The index would reorder the rows.
     ".fgb": Format("FlatGeobuf", ("SPATIAL_INDEX=NO",)),
     ".geojson": _GEOJSON,

@@ -6,123 +6,141 @@ in newer ones, and reports no failure while it closes the file.
 
 from __future__ import annotations
 
+import errno
+import os
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
+from ...core.progress import Progress
 from ...core.threads import cancellable
-from ..reading.gdal_errors import Failures, GdalError, gdal_failures
-from ..run import Run
+from ..reading.gdal_errors import GdalError, gdal_failures
 from .batches import Batches
-from .destinations import FileDestination
+from .destinations import LayerFileDestination
+from .drafts import failing_as
+from .file_drafts import FileDraft, refuse_unwritable
 from .formats import GEOPACKAGE, Format
 from .ogr_layers import write_layer
-from .staging import Scratch, staged
 
 
-def write_file(
-    run: Run, place: FileDestination, form: Format, geometry: int, batches: Batches
-) -> None:
-    """`geometry` is a WKB type. A named layer replaces only its namesake in an existing file."""
-    from osgeo import gdal
+class LayerFileDraft(FileDraft):
+    """Named layers join a package that exists by then, in one transaction."""
 
-    name = place.layer or place.path.stem
-    if place.layer and form.holds_layers and place.path.exists():
-        _replace_layer(run, place, form, geometry, batches)
-        return
-    with staged(run, place.path) as draft:
-        with gdal_failures() as failures:
-            dataset = gdal.GetDriverByName(form.driver).Create(
-                str(draft), 0, 0, 0, gdal.GDT_Unknown
-            )
-            failures.check(dataset is not None)
-            try:
-                write_layer(dataset, name, form, geometry, batches, failures)
-            finally:
-                del dataset
-        # This can take seconds, so it runs cancellable, where cancelling need not wait for it.
-        cancellable(lambda: _finish(draft, form, batches.written), batches.waiting)
+    def __init__(self, output: str, destination: LayerFileDestination) -> None:
+        super().__init__(output, destination.path)
+        self._destination = destination
+        self._layers: list[str] = []
+        self._package: _Dataset | None = None
+
+    def write(self, destination: LayerFileDestination, geometry: int, batches: Batches) -> None:
+        name, form = destination.layer or destination.path.stem, destination.form
+        with gdal_failures() as failures, closing(_Dataset(self.path, form)) as draft:
+            write_layer(draft, name, form, geometry, batches, failures)
+        self._layers.append(name)
+        index = form is GEOPACKAGE and not self._joins_package()
+        # This can take seconds, so it runs where cancelling need not wait for it.
+        cancellable(lambda: _finish(self.path, name, form, batches.written, index), batches.waiting)
+
+    def prepare(self, progress: Progress) -> None:
+        if self._joins_package():
+            form = self._destination.form
+            with gdal_failures() as failures, closing(_Dataset(self.path, form, False)) as draft:
+                self._package = _Dataset(self.target, form)
+                failures.check(not self._package.StartTransaction())
+                for name in self._layers:
+                    failures.check(_copy(draft.GetLayer(name), self._package, form, progress))
+
+    def swap(self, undo: ExitStack) -> None:
+        if self._package is None:
+            if self._destination.shares_file and self.target.exists():
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+            super().swap(undo)
+
+    def commit(self) -> None:
+        if self._package is not None:
+            with gdal_failures() as failures:
+                failures.check(not self._package.CommitTransaction())
+
+    def discard(self) -> None:
+        if self._package is not None:
+            with suppress(GdalError), gdal_failures(), closing(self._package):
+                self._package.RollbackTransaction()  # after a commit there is none
+        super().discard()
+
+    def _joins_package(self) -> bool:
+        return self._destination.is_part and self.target.exists()
 
 
-def _replace_layer(
-    run: Run, place: FileDestination, form: Format, geometry: int, rows: Batches
-) -> None:
-    """In one transaction, with a copy of the old layer for the case that the run fails later."""
-    scratch = Scratch(place.path.resolve())
-    run.rollback.callback(lambda: scratch.remove())
-    with gdal_failures() as failures:
-        dataset = _open(place.path, failures, update=True)
-        try:
-            old = dataset.GetLayerByName(place.layer)
-            if old is not None:
-                backup = dataset.GetDriver().Create(str(scratch.path / place.path.name), 0, 0, 0, 0)
-                failures.check(backup is not None and _copy(old.GetName(), dataset, backup))
-                del backup
-            write_layer(dataset, place.layer, form, geometry, rows, failures)
-            run.rollback.callback(_undo_replacement, place, scratch)
-            _index(dataset, dataset.GetLayerByName(place.layer), form)
-        finally:
-            del dataset
-
-
-def _undo_replacement(place: FileDestination, scratch: Scratch) -> None:
-    backup = scratch.path / place.path.name
-    try:
-        with gdal_failures() as failures:
-            dataset = _open(place.path, failures, update=True)
-            dataset.DeleteLayer(place.layer)
-            if backup.exists():
-                old = _open(backup, failures)
-                failures.check(_copy(old.GetLayer(0).GetName(), old, dataset))
-            del dataset
-    except GdalError as error:
-        scratch.keep()
+def check_layer_file(destination: LayerFileDestination, output: str) -> None:
+    """Refuse before the work what would fail after it."""
+    path, form = destination.path, destination.form
+    refuse_unwritable(path, output, whole=not destination.is_part)
+    if destination.shares_file and form.is_workbook and path.exists():
         raise InputError(
-            "The run failed, and its layer {layer} could not be taken back: {why} Any earlier "
-            "layer of that name is in {folder}.",
-            layer=place.layer,
-            why=error,
-            folder=scratch.path,
-        ) from None
+            "{output} cannot add a sheet to {path} and keep the rest of it whole. Choose a new "
+            "file, or give the file's name alone to replace all of it.",
+            output=output,
+            path=path,
+        )
+    if destination.is_part and path.exists():
+        with failing_as(output), gdal_failures():
+            _Dataset(path, form).close()
 
 
-def _copy(name: str, source: Any, target: Any) -> bool:
-    """GDAL's CopyLayer would retry for ever on a full disk."""
-    from osgeo import gdal
+class _Dataset:
+    """GDAL's dataset, opened or created. Before GDAL 3.8 only its last reference closes it, and
+    a traceback would keep that.
+    """
 
-    options = gdal.VectorTranslateOptions(
-        ["-preserve_fid"], layers=[name], layerCreationOptions=["LAUNDER=NO"]
+    def __init__(self, path: Path, form: Format, update: bool = True) -> None:
+        from osgeo import gdal
+
+        if path.exists():
+            mode = gdal.OF_VECTOR | gdal.OF_VERBOSE_ERROR | gdal.OF_UPDATE * update
+            self.gdal = gdal.OpenEx(str(path), mode, [form.driver])
+        else:
+            self.gdal = gdal.GetDriverByName(form.driver).Create(str(path), 0, 0, 0, 0)
+        if self.gdal is None:
+            raise GdalError(gdal.GetLastErrorMsg())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.gdal, name)
+
+    def close(self) -> None:
+        self.gdal = None
+
+
+def _copy(source: Any, package: _Dataset, form: Format, progress: Progress) -> bool:
+    """GDAL's ways to copy end the transaction, alter times, or retry for ever on a full disk."""
+    package.GetLayer(source.GetName())  # SQLite overwrites only the tables that it has opened
+    options = ["OVERWRITE=YES", *(() if form is GEOPACKAGE else form.layer_options)]
+    layer = package.CreateLayer(
+        source.GetName(), source.GetSpatialRef(), source.GetGeomType(), options
     )
-    return bool(gdal.VectorTranslate(target, source, options=options))
+    if layer is None or any(layer.CreateField(field) for field in source.schema):
+        return False
+    for feature in source:
+        if feature.GetFID() % 4096 == 0:
+            progress(1)
+        if layer.CreateFeature(feature):
+            return False
+    return not layer.SyncToDisk()
 
 
-def _open(path: Path, failures: Failures, update: bool = False) -> Any:
-    from osgeo import gdal
-
-    dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR | (gdal.OF_UPDATE if update else 0))
-    failures.check(dataset is not None)
-    return dataset
-
-
-def _index(dataset: Any, layer: Any, form: Format) -> None:
-    if form is GEOPACKAGE and layer.GetGeometryColumn():
-        table = layer.GetName().replace("'", "''")
-        sql = f"SELECT CreateSpatialIndex('{table}', '{layer.GetGeometryColumn()}')"
-        dataset.ReleaseResultSet(dataset.ExecuteSQL(sql))
-
-
-def _finish(path: Path, form: Format, rows: int) -> None:
-    """Index the file, and check it: several of GDAL's drivers ignore a write that fails."""
+def _finish(path: Path, name: str, form: Format, rows: int, index: bool) -> None:
+    """Check the file, as several of GDAL's drivers ignore a write that fails, and index it."""
     # A file that was cut short by a full disk, a quota or a size limit cannot grow by a byte.
     with path.open("ab", buffering=0) as file:
         size = file.tell()
         file.write(b" ")
         file.truncate(size)
     if rows:
-        with gdal_failures() as failures:
-            dataset = _open(path, failures, update=form is GEOPACKAGE)
-            layer = dataset.GetLayer(0)
+        with gdal_failures(), closing(_Dataset(path, form, update=index)) as dataset:
+            layer = dataset.GetLayer(name if form.holds_layers else 0)
             if layer is None or layer.GetFeatureCount() < rows:
                 raise GdalError("The file is incomplete")
-            _index(dataset, layer, form)
-            del layer, dataset
+            if index and layer.GetGeometryColumn():
+                table = name.replace("'", "''")
+                sql = f"SELECT CreateSpatialIndex('{table}', '{layer.GetGeometryColumn()}')"
+                dataset.ReleaseResultSet(dataset.ExecuteSQL(sql))

@@ -19,38 +19,31 @@ from .formats import Format
 def write_layer(
     dataset: Any, name: str, form: Format, geometry: int, batches: Batches, failures: Failures
 ) -> None:
+    """`geometry` is a WKB type."""
     from osgeo import gdal, ogr
 
     if not form.has_geometry:
         geometry = ogr.wkbNone
     if form.holds_layers:
         failures.check(dataset.StartTransaction() == ogr.OGRERR_NONE)
-    try:
-        crs = batches.first.crs
-        options = [*form.layer_options, "OVERWRITE=YES"]
-        if form.driver == "FlatGeobuf" and not batches.rows:
-            options.clear()  # without an index, GDAL 3.6 leaves out even the header
-        reference = spatial_reference(crs) if crs.isValid() and geometry != ogr.wkbNone else None
-        layer = dataset.CreateLayer(name, reference, geometry, options)
-        failures.check(layer is not None)
-        fields = [column.field for column in batches.first.columns]
-        for field in fields:
-            failures.check(layer.CreateField(_definition(field, form)) == ogr.OGRERR_NONE)
-        for batch in batches:
-            _refuse_unfit_text(batch, fields, form)
-            if form.driver == "GeoJSON" and int(gdal.VersionInfo()) < 3080000:
-                _keep_json_as_text(batch, fields)
-            _add(layer, batch, fields, failures)
-        if form.holds_layers:
-            failures.check(layer.SyncToDisk() == ogr.OGRERR_NONE)
-            failures.check(dataset.CommitTransaction() == ogr.OGRERR_NONE)
-    except BaseException:
-        if form.holds_layers:
-            dataset.RollbackTransaction()
-        raise
-    finally:
-        # A traceback would keep the file open.
-        del dataset
+    crs = batches.first.crs
+    options = list(form.layer_options)
+    if form.driver == "FlatGeobuf" and not batches.rows:
+        options.clear()  # without an index, GDAL 3.6 leaves out even the header
+    reference = spatial_reference(crs) if crs.isValid() and geometry != ogr.wkbNone else None
+    layer = dataset.CreateLayer(name, reference, geometry, options)
+    failures.check(layer is not None)
+    fields = [column.field for column in batches.first.columns]
+    for field in fields:
+        failures.check(layer.CreateField(_definition(field, form)) == ogr.OGRERR_NONE)
+    for batch in batches:
+        _refuse_unfit_text(batch, fields, form)
+        if form.driver == "GeoJSON" and int(gdal.VersionInfo()) < 3080000:
+            _keep_json_as_text(batch, fields)
+        _add(layer, batch, fields, failures)
+    if form.holds_layers:
+        failures.check(layer.SyncToDisk() == ogr.OGRERR_NONE)
+        failures.check(dataset.CommitTransaction() == ogr.OGRERR_NONE)
 
 
 def _add(layer: Any, batch: FeatureBatch, fields: list[QgsField], failures: Failures) -> None:
@@ -101,7 +94,7 @@ def _definition(field: QgsField, form: Format) -> Any:
 
 
 def _refuse_unfit_text(batch: FeatureBatch, fields: list[QgsField], form: Format) -> None:
-    if form.longest_text == float("inf"):
+    if not form.is_workbook:
         return
     for field, values in zip(fields, batch.columns):
         for text in filter(None, values) if field.type() == TEXT else ():

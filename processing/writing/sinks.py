@@ -1,4 +1,4 @@
-"""Writes layers in memory and in databases, through QGIS."""
+"""Gives a result's rows to QGIS, for layers in memory and in databases."""
 
 from __future__ import annotations
 
@@ -10,48 +10,31 @@ from qgis.core import (
     QgsFeatureSink,
     QgsFields,
     QgsGeometry,
-    QgsProcessingException,
-    QgsProviderConnectionException,
-    QgsProviderRegistry,
+    QgsMemoryProviderUtils,
+    QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QDateTime, Qt
 
-from ...core.errors import InputError
 from ..field_types import DATE_TIME
-from ..run import Run
 from .batches import Batches, FeatureBatch
-from .destinations import TableDestination
 
 
-def write_sink(
-    run: Run, name: str, table: TableDestination | None, geometry: Any, batches: Batches
-) -> str:
-    """Returns the layer's id or address."""
-    fields = QgsFields()
-    for column in batches.first.columns:
-        fields.append(column.field)
-    try:
-        sink, destination = run.algorithm.parameterAsSink(
-            run.parameters, name, run.context, fields, geometry, batches.first.crs
-        )
-    except QgsProcessingException as error:
-        raise _failure(name, str(error), table) from None
-    if table is None:
-        store = run.context.temporaryLayerStore()
-        run.rollback.callback(store.removeMapLayer, destination)
-        if scratch := store.mapLayer(destination):
-            scratch.setCrs(batches.first.crs)  # QGIS 3.22 would turn no CRS into WGS 84
-    else:
-        run.rollback.callback(_drop, run, table)
-    try:
-        for batch in batches:
-            if not sink.addFeatures(_features(batch, fields), QgsFeatureSink.Flag.FastInsert):
-                raise _failure(name, sink.lastError(), table)
-        if not sink.flushBuffer():
-            raise _failure(name, sink.lastError(), table)
-    finally:
-        del sink
-    return destination
+def memory_layer(name: str, geometry: Any, batches: Batches) -> QgsVectorLayer:
+    crs = batches.first.crs
+    layer = QgsMemoryProviderUtils.createMemoryLayer(name, batches.first.fields(), geometry, crs)
+    layer.setCrs(crs)  # QGIS 3.22 would turn no CRS into WGS 84
+    fill(layer.dataProvider(), batches)
+    return layer
+
+
+def fill(sink: QgsFeatureSink, batches: Batches) -> None:
+    fields = batches.first.fields()
+    for batch in batches:
+        added = sink.addFeatures(_features(batch, fields), QgsFeatureSink.Flag.FastInsert)
+        if not (added[0] if isinstance(added, tuple) else added):  # a provider returns them too
+            raise OSError(sink.lastError())
+    if not sink.flushBuffer():
+        raise OSError(sink.lastError())
 
 
 def _features(batch: FeatureBatch, fields: QgsFields) -> list[QgsFeature]:
@@ -79,21 +62,3 @@ def _date_time(text: str | None) -> QDateTime | None:
     if value.isValid() and value.time().hour() == int(text[11:13]):
         return value
     return QDateTime.fromString(f"{text}Z", Qt.DateFormat.ISODateWithMs)
-
-
-def _drop(run: Run, table: TableDestination) -> None:
-    try:
-        metadata = QgsProviderRegistry.instance().providerMetadata(table.provider)
-        connection = metadata.createConnection(table.uri.uri(False), {})
-        connection.dropVectorTable(table.uri.schema(), table.uri.table())
-    except QgsProviderConnectionException:
-        run.warn(
-            "The table {table} is incomplete, and could not be removed.", table=table.uri.table()
-        )
-
-
-def _failure(name: str, why: str, table: TableDestination | None) -> InputError:
-    """QGIS's reason may quote the address, with its password."""
-    password = table.uri.password() if table else ""
-    why = why.replace(password, "…") if password else why
-    return InputError("{name} could not be written: {why}", name=name, why=why)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsCoordinateReferenceSystem, QgsField
+from qgis.core import QgsCoordinateReferenceSystem, QgsField, QgsFields
 
 from ...core.tables import Columns
 from ..field_types import BOOLEAN, DATE_TIME, DOUBLE, LONG, TEXT
@@ -45,6 +45,12 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    def fields(self) -> QgsFields:
+        fields = QgsFields()
+        for column in self.columns:
+            fields.append(column.field)
+        return fields
 
     def wkbs(self, rows: slice) -> list[bytes | None]:
         if self.shapes is None:

@@ -27,7 +27,7 @@ def wkts(outcome):
     return [f.geometry().asWkt(3).replace(" M", "M") for f in outcome.layer().getFeatures()]
 
 
-@pytest.mark.parametrize("suffix", ["gpkg", "geojson", "memory"])
+@pytest.mark.parametrize("suffix", ["gpkg", "sqlite", "geojson", "memory"])
 def test_booleans_and_missing_values(suffix, layer, tmp_path):
     columns = {
         "leads": np.array([True, False, False]),
