@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProject,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 
 from movesig.core.errors import InputError
 from movesig.processing.reading.gdal_errors import gdal_failures
@@ -106,6 +107,7 @@ def through(way, points, project, folder):
     if way == "query":
         return QgsVectorLayer(f"{package}|subset=SELECT * FROM fixes")
     if way == "view":
+        sip.delete(points)  # QGIS 3.22 would go on with the open file's list of layers
         with gdal_failures():
             dataset = gdal.OpenEx(str(package), gdal.OF_UPDATE)
             for statement in (
