@@ -16,6 +16,7 @@ class MovesigError(Exception):
 
     def __init__(self, template: str, /, **values: object) -> None:
         super().__init__(tr(template, **values))
+        self.template, self.values = template, values
 
 
 class InputError(MovesigError):

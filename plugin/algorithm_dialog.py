@@ -14,6 +14,7 @@ from qgis.PyQt.QtCore import QObject
 from qgis.PyQt.QtWidgets import QComboBox
 
 from ..processing.likely_fields import LIKELY
+from .choices import label_choices
 
 
 class DialogMaker:
@@ -35,6 +36,7 @@ class DialogMaker:
             definition = definitions.get(box.toolTip())
             if definition and definition.name() in LIKELY and box.inherits("QgsFieldComboBox"):
                 _Suggestion(dialog, sip.cast(box, QgsFieldComboBox), LIKELY[definition.name()])
+        label_choices(dialog, [algorithm])
         return dialog
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import QgsProject
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt.QtWidgets import QAction, QApplication
 
 from ..core.language import tr
 from ..processing import packages
@@ -18,6 +18,7 @@ from ..ui.launch import open_dialog
 from ..ui.links import Links
 from ..ui.state import State
 from .algorithm_dialog import DialogMaker
+from .choices import ChoiceLabeller
 from .install_prompt import ensure_packages
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Desktop:
         self._iface = iface
         self._loaded = True
         self.panel: MovesigPanel | None = None
+        provider.on_desktop = True
         provider.make_dialog = DialogMaker()
 
         # Held, because Python forgets the methods of dialogs whose parent it has forgotten.
@@ -53,10 +55,13 @@ class Desktop:
         self._links = Links()
         self._links.add(self._on_project_read, iface.projectRead)
         self._links.add(self._offer_packages, packages.ALERTS.lacking)
+        self._labeller = ChoiceLabeller(provider)
+        self._links.add(self._labeller.label_active_dialog, QApplication.instance().focusChanged)
 
     def unload(self) -> None:
         self._loaded = False
         self._links.clear()
+        sip.delete(self._labeller)
         if self.panel is not None:
             self.panel.unload()
             self._iface.removeDockWidget(self.panel)

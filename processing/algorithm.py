@@ -17,13 +17,14 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.errors import MovesigError
+from ..core.errors import InputError, LimitError, MovesigError
 from ..core.language import tr
 from . import packages
 from .parameters.base import Declared
+from .parameters.tracks import TRACKS
 from .resources import icon
 from .run import Run
-from .setting_names import with_parameter_names
+from .setting_names import ParameterId, worded
 
 
 class Toolbox(Enum):
@@ -51,6 +52,10 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
     def compute(self, run: Run) -> None:
         """Read, call the core, write."""
         raise NotImplementedError
+
+    def answer(self, run: Run, output: QgsProcessingParameterDefinition) -> str:
+        """What an output holds, in a few words. Its layer is named after this and the input."""
+        return output.description().partition(" (")[0]
 
     def parts(self) -> list[Declared]:
         return [part for parameter in self.PARAMETERS for part in parameter.parts()]
@@ -88,15 +93,28 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 for parameter in self.PARAMETERS:
                     parameter.check(run)
                 self.compute(run)
+            self._name_layers(run)
         except MovesigError as error:
-            raise QgsProcessingException(with_parameter_names(str(error))) from None
+            raise QgsProcessingException(self._worded(error)) from None
         except MemoryError:
-            raise QgsProcessingException(
-                tr("The memory ran out. Use a part of INPUT, or close other programs.")
-            ) from None
+            full = LimitError("The memory ran out. Use a part of INPUT, or close other programs.")
+            raise QgsProcessingException(self._worded(full)) from None
         finally:
             self.prepared.clear()  # snapshots of layers keep their files open
         return run.results
+
+    def _worded(self, error: MovesigError) -> str:
+        return worded(self, error.template, error.values)
+
+    def _name_layers(self, run: Run) -> None:
+        """Names given in a model stay, and QGIS names a saved layer after its file."""
+        points = TRACKS.INPUT.prepared(run).name if TRACKS.INPUT in self.prepared else ""
+        for output in self.destinationParameterDefinitions():
+            destination = run.results.get(output.name())
+            if points and destination and run.context.willLoadLayerOnCompletion(destination):
+                details = run.context.layerToLoadOnCompletionDetails(destination)
+                if details.name == output.description():
+                    details.name = f"{self.answer(run, output)} – {points}"
 
     def checkParameterValues(
         self, parameters: dict[str, Any], context: QgsProcessingContext
@@ -105,10 +123,11 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
         for definition in self.parameterDefinitions():
             value, allowed = parameters.get(definition.name()), _allowed_values(definition)
             if allowed and value is not None and not definition.checkValueIsAcceptable(value):
-                name = definition.name()
-                return False, tr(
+                name = ParameterId(definition.name())
+                wrong = InputError(
                     "{name} must be {this}, not {that}.", name=name, this=allowed, that=value
                 )
+                return False, self._worded(wrong)
         accepted, why = super().checkParameterValues(parameters, context)
         if "delimitedtext://" in why:
             why += tr(

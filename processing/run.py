@@ -9,7 +9,7 @@ from typing import Any
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
 
 from ..core.errors import Cancelled
-from ..core.language import tr
+from .setting_names import worded
 from .writing.drafts import Drafts
 
 
@@ -47,10 +47,10 @@ class Run:
         self.feedback.setProgress(self._percent(fraction))
 
     def log(self, template: str, /, **values: object) -> None:
-        self.feedback.pushInfo(tr(template, **values))
+        self.feedback.pushInfo(worded(self.algorithm, template, values))
 
     def warn(self, template: str, /, **values: object) -> None:
-        self.feedback.pushWarning(tr(template, **values))
+        self.feedback.pushWarning(worded(self.algorithm, template, values))
 
     def _percent(self, fraction: float) -> float:
         return self.start_percent + fraction * (self.end_percent - self.start_percent)

@@ -1,8 +1,17 @@
-"""The core's messages name its own settings, in backticks. Here they become parameters."""
+"""Messages name parameters by id, or as the core's settings in backticks.
+
+Here both become what the reader knows: ids in `qgis_process`, and labels on the desktop.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+
+from qgis.core import QgsApplication, QgsProcessingAlgorithm
+
+from ..core.errors import MovesigError
+from ..core.language import tr
 
 _RENAMED = {
     "ids": "ID_FIELD",
@@ -11,6 +20,16 @@ _RENAMED = {
     "heights": "Z_FIELD",
     "executor": "DASK_SCHEDULER",
 }
+_OUR_WORDS = {"parameter", "setting", "output", "what", "remedy", "advice"}
+"""Placeholders that hold more of the message. All others may hold users' text."""
+# CRS is also a plain word, and NAME=value shows what to type in a command.
+_MENTION = re.compile(r"`([a-z][a-z_]*)`|\b(?!CRS\b)[A-Z][A-Z_]+\b(?!=)")
+
+
+class ParameterId(str):
+    """A parameter's id, which a message can tell from a field that is spelled alike."""
+
+    __slots__ = ()
 
 
 def parameter_name(setting: str) -> str:
@@ -20,3 +39,38 @@ def parameter_name(setting: str) -> str:
 
 def with_parameter_names(message: str) -> str:
     return re.sub(r"`([a-z][a-z_]*)`", lambda found: parameter_name(found[1]), message)
+
+
+def worded(algorithm: QgsProcessingAlgorithm, template: str, values: Mapping[str, object]) -> str:
+    """A message of a run, as `tr` makes it, for whoever started the run."""
+    provider = algorithm.provider()
+    return _worded(template, values, _labels(algorithm) if provider and provider.on_desktop else {})
+
+
+def with_labels(error: MovesigError) -> str:
+    """An error outside a run, with the labels of all our dialogs."""
+    algorithms = QgsApplication.processingRegistry().providerById("movesig").algorithms()
+    return _worded(error.template, error.values, _labels(*algorithms))
+
+
+def _labels(*algorithms: QgsProcessingAlgorithm) -> dict[str, str]:
+    """By id, in quotes and without their notes in brackets. The first algorithm's come first."""
+    return {
+        definition.name(): tr("“{label}”", label=definition.description().partition(" (")[0])
+        for algorithm in reversed(algorithms)
+        for definition in algorithm.parameterDefinitions()
+    }
+
+
+def _worded(template: str, values: Mapping[str, object], labels: Mapping[str, str]) -> str:
+    def shown(mention: re.Match[str]) -> str:
+        name = parameter_name(mention[1]) if mention[1] else mention[0]
+        return labels.get(name, name)
+
+    ours = {
+        key: _MENTION.sub(shown, value)
+        for key, value in values.items()
+        if isinstance(value, str) and (key in _OUR_WORDS or isinstance(value, ParameterId))
+    }
+    text = _MENTION.sub(shown, tr(template))
+    return text.format(**{**values, **ours}) if values else text

@@ -12,6 +12,7 @@ from qgis.core import (
 )
 
 from ..run import Run
+from ..setting_names import ParameterId
 
 
 class Declared:
@@ -47,7 +48,7 @@ class Declared:
 
 class Parameter(Declared):
     def __init__(self, name: str, label: str, *, help: str, advanced: bool = False) -> None:
-        self.name = name
+        self.name: str = ParameterId(name)
         self.label = label
         self.help = help
         self.advanced = advanced

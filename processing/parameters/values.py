@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from enum import Enum
 from typing import Any, Generic, TypeVar
 
 from qgis.core import (
     QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterField,
     QgsProcessingParameterNumber,
@@ -104,21 +106,38 @@ class Count(Number):
 
 
 class Choice(Parameter, Generic[Option]):
-    """A member of a core enum, passed by its value."""
+    """A member of a core enum, passed by its value. Dialogs show its entry in `labels`."""
 
-    def __init__(self, name: str, label: str, default: Option, **common: Any) -> None:
+    def __init__(
+        self,
+        name: str,
+        label: str,
+        default: Option,
+        *,
+        labels: Mapping[Option, str] | None = None,
+        **common: Any,
+    ) -> None:
         super().__init__(name, label, **common)
         self.default = default
+        self.labels = labels or {}
 
     def definition(self) -> QgsProcessingParameterEnum:
         options = [option.value for option in type(self.default)]
-        return QgsProcessingParameterEnum(
+        definition = QgsProcessingParameterEnum(
             self.name, self.label, options, defaultValue=self.default.value, usesStaticStrings=True
         )
+        labels = {option.value: label for option, label in self.labels.items()}
+        definition.setMetadata({"labels": labels})
+        return definition
 
     def read(self, run: Run) -> Option:
         value = run.algorithm.parameterAsEnumString(run.parameters, self.name, run.context)
         return type(self.default)(value)
+
+
+def choice_labels(definition: QgsProcessingParameterDefinition) -> dict[str, str]:
+    """What dialogs show in place of the names of a parameter's options."""
+    return definition.metadata().get("labels") or {}
 
 
 class Flag(Parameter):

@@ -16,7 +16,7 @@ from qgis.core import (
     QgsTemporalUtils,
     QgsVectorLayerTemporalContext,
 )
-from qgis.PyQt.QtWidgets import QApplication
+from qgis.PyQt.QtWidgets import QApplication, QTextEdit
 
 from movesig.processing.results.header import read_header
 from movesig.processing.samples import SAMPLES, load_samples
@@ -39,6 +39,7 @@ def observe(desktop):
             "alias": loaded("findpattern", "traffic").fields().field("min_dist").alias(),
             "played": {name: played(desktop, name) for name in ("ships", "traffic")},
             "suggested": [suggested(name) for name in ("sesicluster", "exampleextract")],
+            "named": named(desktop),
             "reopened": reopened(desktop),
             "run_from_dialogs": run_from_dialogs(desktop),
             "batch": batch(desktop, Path(folder)),
@@ -101,6 +102,20 @@ def suggested(name):
         passed = dialog.createProcessingParameters()
         seen.append([passed["ID_FIELD"], passed["TIME_FIELD"]])
     return seen
+
+
+def named(desktop):
+    """The layer that a dialog's run adds, and its log."""
+    project = QgsProject.instance()
+    project.clear()
+    points = project.addMapLayer(SAMPLES["traffic"].layer())
+    parameters = {"INPUT": points.id(), **SAMPLES["traffic"].parameters}
+    dialog = processing.createAlgorithmDialog("movesig:qtclabel", parameters)
+    dialog.show()
+    dialog.runButton().click()
+    desktop.wait_until(dialog.wasExecuted)
+    log = "".join(each.toPlainText() for each in dialog.findChildren(QTextEdit))
+    return [layer.name() for layer in project.mapLayers().values() if layer is not points], log
 
 
 def reopened(desktop):

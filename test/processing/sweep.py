@@ -38,6 +38,9 @@ def observe(desktop):
         if isinstance(algorithm, MovementAlgorithm) and plain_parameters(algorithm):
             for kind in Dialog, Batch, Designer:
                 dialog = kind(algorithm.create(), layer, desktop)
+                dialog.window.show()
+                dialog.window.activateWindow()
+                desktop.wait_until(dialog.window.isActiveWindow, 10)
                 for step, pairs in sweep(algorithm, dialog):
                     seen[f"{algorithm.name()}, {kind.__name__}, {step}"] = pairs
                 sip.delete(dialog.window)
@@ -57,6 +60,8 @@ def sweep(algorithm, dialog):
     for each in time_field:
         enter(each, dialog.widget(each.name), 0)
     yield "untouched", compared({each.name: each.default for each in numbers})
+    choices = [each for each in parameters if isinstance(each, values.Choice)]
+    yield "labels", {each.name: labels(each, dialog.widget(each.name)) for each in choices}
     typed = {p.name: enter(p, dialog.widget(p.name), n) for n, p in enumerate(parameters)}
     yield "typed", compared(typed)
     for each in unset:
@@ -71,6 +76,12 @@ def sweep(algorithm, dialog):
 
 def plain_parameters(algorithm):
     return [part for part in algorithm.parts() if isinstance(part, PLAIN)]
+
+
+def labels(choice, widget):
+    box = inner(widget, QComboBox)
+    meant = [choice.labels.get(option, option.value) for option in type(choice.default)]
+    return [meant, [box.itemText(index) for index in range(box.count())]]
 
 
 def settings(algorithm, dialog):
@@ -162,7 +173,12 @@ class Batch:
     def __init__(self, algorithm, layer, desktop):
         self.algorithm = algorithm
         self.window = BatchAlgorithmDialog(algorithm, parent=desktop.window)
-        row = filter(None, self.window.mainWidget().wrappers[0])
+        self.window.show()
+        self.window.activateWindow()
+        desktop.wait_until(self.window.isActiveWindow, 10)
+        self.window.mainWidget().addRow()
+        desktop.pause(0)
+        row = filter(None, self.window.mainWidget().wrappers[1])
         self.wrappers = {each.parameterDefinition().name(): each for each in row}
         context = QgsProcessingContext()
         context.setProject(QgsProject.instance())

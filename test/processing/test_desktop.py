@@ -37,6 +37,13 @@ def test_a_dialog_for_the_points_of_a_result_reads_them_as_before(seen):
     assert seen["reopened"] == {"ID_FIELD": "car", "SCENE_FIELD": "situation", "TIME_UNIT": unit}
 
 
+def test_a_dialogs_run_speaks_in_labels_and_names_its_layers_after_the_input(seen):
+    names, log = seen["named"]
+    assert names
+    assert all(name.endswith(" – Five traffic situations") for name in names)
+    assert "“Still speed" in log
+
+
 def test_every_algorithm_runs_with_what_its_dialog_passes(seen):
     assert len(seen["run_from_dialogs"]) >= 8
     assert set(seen["run_from_dialogs"].values()) == {27}
