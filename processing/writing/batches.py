@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from ...core.progress import Progress
 from .table import Table
 
-_BATCH_ROWS = 2000
-
-
-@dataclass(frozen=True)
-class FeatureBatch:
-    columns: list[list[Any]]
-    wkbs: list[bytes | None]
+_BATCH_ROWS = 4096
 
 
 class Batches:
@@ -30,17 +23,22 @@ class Batches:
         self.rows = rows
         self._progress = progress
 
-    def __iter__(self) -> Iterator[FeatureBatch]:
+    def __iter__(self) -> Iterator[Table]:
         for table in self._tables:
             for start in range(0, len(table), _BATCH_ROWS):
                 self._progress(min(self.written / max(self.rows, 1), 1))
-                rows = slice(start, start + _BATCH_ROWS)
-                batch = FeatureBatch(
-                    [c.python_values(rows) for c in table.columns], table.wkbs(rows)
-                )
+                batch = table.part(slice(start, start + _BATCH_ROWS))
                 yield batch
-                self.written += len(batch.wkbs)
+                self.written += len(batch)
 
     def waiting(self, fraction: float) -> None:
         """A `Progress` for work that follows the last row."""
         self._progress(1)
+
+
+def row_by_row(columns: Sequence[Sequence[Any]]) -> list[Any]:
+    """The values of the first row, then those of the second, and so on."""
+    values: list[Any] = [None] * (len(columns) * len(columns[0]))
+    for index, column in enumerate(columns):
+        values[index :: len(columns)] = column
+    return values

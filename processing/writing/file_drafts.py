@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.progress import Progress
 from .drafts import Draft, failing_as
 from .locks import Lock
 
@@ -36,6 +37,11 @@ class FileDraft(Draft):
         except OSError:
             self.discard()
             raise
+
+    def prepare(self, progress: Progress) -> None:
+        if self.target.exists():  # a power cut must not leave an empty file in its place
+            with self.path.open("r+b") as file:
+                os.fsync(file.fileno())
 
     def swap(self, undo: ExitStack) -> None:
         old = self._home / "old"

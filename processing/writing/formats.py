@@ -28,8 +28,9 @@ class Format:
         return self.longest_text < math.inf
 
 
-GEOPACKAGE = Format("GPKG", ("SPATIAL_INDEX=NO",), holds_layers=True)
+GEOPACKAGE = Format("GPKG", holds_layers=True)
 SQLITE = Format("SQLite", ("LAUNDER=NO",), holds_layers=True)
+CSV = Format("CSV", has_geometry=False)
 _GEOJSON = Format("GeoJSON", ("AUTODETECT_JSON_STRINGS=NO",))
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
 _BY_SUFFIX = {
@@ -39,7 +40,7 @@ _BY_SUFFIX = {
     ".fgb": Format("FlatGeobuf", ("SPATIAL_INDEX=NO",)),
     ".geojson": _GEOJSON,
     ".json": _GEOJSON,
-    ".csv": Format("CSV", has_geometry=False),
+    ".csv": CSV,
     ".xlsx": Format("XLSX", (), False, False, _SHEET_ROWS, _CELL_CHARACTERS),
     ".ods": Format("ODS", (), False, False, _SHEET_ROWS, _CELL_CHARACTERS, "of:="),
 }

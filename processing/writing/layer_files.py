@@ -1,4 +1,4 @@
-"""Writes layers to files with GDAL.
+"""Writes layers to files, and adds them to existing packages.
 
 QGIS's own writer drops milliseconds in older versions, shifts times into UTC by the machine's zone
 in newer ones, and reports no failure while it closes the file.
@@ -17,11 +17,13 @@ from ...core.progress import Progress
 from ...core.threads import cancellable
 from ..reading.gdal_errors import GdalError, gdal_failures
 from .batches import Batches
+from .csv_files import write_csv
 from .destinations import LayerFileDestination
 from .drafts import failing_as
 from .file_drafts import FileDraft, refuse_unwritable
-from .formats import GEOPACKAGE, Format
-from .ogr_layers import write_layer
+from .formats import CSV, GEOPACKAGE, Format
+from .geopackage import copy_layer, fill_draft
+from .ogr_layers import create_layer, fill_layer
 
 
 class LayerFileDraft(FileDraft):
@@ -35,21 +37,32 @@ class LayerFileDraft(FileDraft):
 
     def write(self, destination: LayerFileDestination, geometry: int, batches: Batches) -> None:
         name, form = destination.layer or destination.path.stem, destination.form
-        with gdal_failures() as failures, closing(_Dataset(self.path, form)) as draft:
-            write_layer(draft, name, form, geometry, batches, failures)
         self._layers.append(name)
-        index = form is GEOPACKAGE and not self._joins_package()
-        # This can take seconds, so it runs where cancelling need not wait for it.
-        cancellable(lambda: _finish(self.path, name, form, batches.written, index), batches.waiting)
+        if form is CSV:
+            write_csv(self.path, batches)
+            return
+        with gdal_failures() as failures, closing(_Dataset(self.path, form)) as draft:
+            layer = create_layer(draft, name, form, geometry, batches, failures)
+            if form is not GEOPACKAGE:
+                fill_layer(layer, form, batches, failures)
+        if form is GEOPACKAGE:
+            fill_draft(self.path, name, batches)
+        else:
+            # This can take seconds, so it runs where cancelling need not wait for it.
+            cancellable(lambda: _check(self.path, name, form, batches.written), batches.waiting)
 
     def prepare(self, progress: Progress) -> None:
         if self._joins_package():
             form = self._destination.form
             with gdal_failures() as failures, closing(_Dataset(self.path, form, False)) as draft:
                 self._package = _Dataset(self.target, form)
+                if form is GEOPACKAGE:
+                    self._package.attach_draft(self.path)
                 failures.check(not self._package.StartTransaction())
                 for name in self._layers:
                     failures.check(_copy(draft.GetLayer(name), self._package, form, progress))
+        else:
+            super().prepare(progress)
 
     def swap(self, undo: ExitStack) -> None:
         if self._package is None:
@@ -101,11 +114,27 @@ class _Dataset:
             self.gdal = gdal.OpenEx(str(path), mode, [form.driver])
         else:
             self.gdal = gdal.GetDriverByName(form.driver).Create(str(path), 0, 0, 0, 0)
+        self.has_draft = False
         if self.gdal is None:
             raise GdalError(gdal.GetLastErrorMsg())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.gdal, name)
+
+    def sql(self, statement: str) -> list[Any]:
+        rows = self.gdal.ExecuteSQL(statement)
+        if rows is None:
+            return []
+        found = [list(row.items().values()) for row in rows]
+        self.gdal.ReleaseResultSet(rows)
+        return found
+
+    def attach_draft(self, path: Path) -> None:
+        """SQLite attaches only a file with the same text encoding."""
+        with suppress(GdalError):
+            with gdal_failures():
+                self.sql("ATTACH DATABASE '{}' AS draft".format(str(path).replace("'", "''")))
+            self.has_draft = True
 
     def close(self) -> None:
         self.gdal = None
@@ -114,12 +143,15 @@ class _Dataset:
 def _copy(source: Any, package: _Dataset, form: Format, progress: Progress) -> bool:
     """GDAL's ways to copy end the transaction, alter times, or retry for ever on a full disk."""
     package.GetLayer(source.GetName())  # SQLite overwrites only the tables that it has opened
-    options = ["OVERWRITE=YES", *(() if form is GEOPACKAGE else form.layer_options)]
+    options = ["OVERWRITE=YES", f"FID={source.GetFIDColumn()}", *form.layer_options]
+    options += [f"GEOMETRY_NAME={source.GetGeometryColumn()}"] * bool(source.GetGeometryColumn())
     layer = package.CreateLayer(
         source.GetName(), source.GetSpatialRef(), source.GetGeomType(), options
     )
     if layer is None or any(layer.CreateField(field) for field in source.schema):
         return False
+    if package.has_draft and not layer.SyncToDisk() and copy_layer(package.sql, source.GetName()):
+        return True
     for feature in source:
         if feature.GetFID() % 4096 == 0:
             progress(1)
@@ -128,19 +160,15 @@ def _copy(source: Any, package: _Dataset, form: Format, progress: Progress) -> b
     return not layer.SyncToDisk()
 
 
-def _finish(path: Path, name: str, form: Format, rows: int, index: bool) -> None:
-    """Check the file, as several of GDAL's drivers ignore a write that fails, and index it."""
+def _check(path: Path, name: str, form: Format, rows: int) -> None:
+    """Several of GDAL's drivers ignore a write that fails."""
     # A file that was cut short by a full disk, a quota or a size limit cannot grow by a byte.
     with path.open("ab", buffering=0) as file:
         size = file.tell()
         file.write(b" ")
         file.truncate(size)
     if rows:
-        with gdal_failures(), closing(_Dataset(path, form, update=index)) as dataset:
+        with gdal_failures(), closing(_Dataset(path, form, update=False)) as dataset:
             layer = dataset.GetLayer(name if form.holds_layers else 0)
             if layer is None or layer.GetFeatureCount() < rows:
                 raise GdalError("The file is incomplete")
-            if index and layer.GetGeometryColumn():
-                table = name.replace("'", "''")
-                sql = f"SELECT CreateSpatialIndex('{table}', '{layer.GetGeometryColumn()}')"
-                dataset.ReleaseResultSet(dataset.ExecuteSQL(sql))

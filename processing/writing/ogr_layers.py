@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from itertools import repeat
 from typing import Any
 
 from qgis.core import QgsField
@@ -12,41 +13,56 @@ from ...core.errors import InputError
 from ..field_types import BOOLEAN, DATE_TIME, DOUBLE, TEXT
 from ..reading.gdal_errors import Failures
 from ..reading.projection import spatial_reference
-from .batches import Batches, FeatureBatch
-from .formats import Format
+from .batches import Batches
+from .formats import GEOPACKAGE, Format
+from .table import Table
 
 
-def write_layer(
+def create_layer(
     dataset: Any, name: str, form: Format, geometry: int, batches: Batches, failures: Failures
-) -> None:
-    """`geometry` is a WKB type."""
-    from osgeo import gdal, ogr
+) -> Any:
+    """An empty layer with the fields and CRS of `batches`. `geometry` is a WKB type."""
+    from osgeo import ogr
 
     if not form.has_geometry:
         geometry = ogr.wkbNone
-    if form.holds_layers:
-        failures.check(dataset.StartTransaction() == ogr.OGRERR_NONE)
-    crs = batches.first.crs
-    options = list(form.layer_options)
+    table, options = batches.first, list(form.layer_options)
     if form.driver == "FlatGeobuf" and not batches.rows:
         options.clear()  # without an index, GDAL 3.6 leaves out even the header
-    reference = spatial_reference(crs) if crs.isValid() and geometry != ogr.wkbNone else None
-    layer = dataset.CreateLayer(name, reference, geometry, options)
+    if form is GEOPACKAGE:
+        options += [f"FID={_unused('fid', table)}", f"GEOMETRY_NAME={_unused('geom', table)}"]
+    has_crs = table.crs.isValid() and geometry != ogr.wkbNone
+    layer = dataset.CreateLayer(
+        name, spatial_reference(table.crs) if has_crs else None, geometry, options
+    )
     failures.check(layer is not None)
+    for column in table.columns:
+        failures.check(layer.CreateField(_definition(column.field)) == ogr.OGRERR_NONE)
+    return layer
+
+
+def fill_layer(layer: Any, form: Format, batches: Batches, failures: Failures) -> None:
+    from osgeo import gdal
+
     fields = [column.field for column in batches.first.columns]
-    for field in fields:
-        failures.check(layer.CreateField(_definition(field, form)) == ogr.OGRERR_NONE)
+    failures.check(not (form.holds_layers and layer.StartTransaction()))
     for batch in batches:
-        _refuse_unfit_text(batch, fields, form)
+        columns = [column.python_values() for column in batch.columns]
+        _refuse_unfit_text(columns, fields, form)
         if form.driver == "GeoJSON" and int(gdal.VersionInfo()) < 3080000:
-            _keep_json_as_text(batch, fields)
-        _add(layer, batch, fields, failures)
-    if form.holds_layers:
-        failures.check(layer.SyncToDisk() == ogr.OGRERR_NONE)
-        failures.check(dataset.CommitTransaction() == ogr.OGRERR_NONE)
+            _keep_json_as_text(columns, fields)
+        _add(layer, columns, batch, failures)
+    failures.check(not (form.holds_layers and (layer.SyncToDisk() or layer.CommitTransaction())))
 
 
-def _add(layer: Any, batch: FeatureBatch, fields: list[QgsField], failures: Failures) -> None:
+def _unused(name: str, table: Table) -> str:
+    """A field that is carried over from the input may be called `fid`."""
+    while table.fields().lookupField(name) >= 0:
+        name += "_"
+    return name
+
+
+def _add(layer: Any, columns: list[list[Any]], batch: Table, failures: Failures) -> None:
     """One feature is filled again and again, and only where a row differs from the one before."""
     from osgeo import ogr
 
@@ -56,10 +72,10 @@ def _add(layer: Any, batch: FeatureBatch, fields: list[QgsField], failures: Fail
         TEXT: feature.SetFieldString,
         DATE_TIME: feature.SetFieldString,
     }
-    setters = [by_type.get(field.type(), feature.SetFieldInteger64) for field in fields]
+    setters = [by_type.get(field.type(), feature.SetFieldInteger64) for field in batch.fields()]
     has_geometry = layer.GetGeomType() != ogr.wkbNone
-    before: tuple[Any, ...] = (object(),) * len(fields)
-    for values, wkb in zip(zip(*batch.columns), batch.wkbs):
+    before: tuple[Any, ...] = (object(),) * len(columns)
+    for values, wkb in zip(zip(*columns), batch.wkbs() if has_geometry else repeat(None)):
         for index, value in enumerate(values):
             if value == before[index]:
                 continue
@@ -76,15 +92,13 @@ def _add(layer: Any, batch: FeatureBatch, fields: list[QgsField], failures: Fail
     failures.check()
 
 
-def _definition(field: QgsField, form: Format) -> Any:
+def _definition(field: QgsField) -> Any:
     from osgeo import ogr
 
-    # GDAL would spell a CSV's date-times with slashes.
-    date_time = ogr.OFTString if form.driver == "CSV" else ogr.OFTDateTime
     types = {
         TEXT: ogr.OFTString,
         DOUBLE: ogr.OFTReal,
-        DATE_TIME: date_time,
+        DATE_TIME: ogr.OFTDateTime,
         BOOLEAN: ogr.OFTInteger,
     }
     definition = ogr.FieldDefn(field.name(), types.get(field.type(), ogr.OFTInteger64))
@@ -93,10 +107,10 @@ def _definition(field: QgsField, form: Format) -> Any:
     return definition
 
 
-def _refuse_unfit_text(batch: FeatureBatch, fields: list[QgsField], form: Format) -> None:
+def _refuse_unfit_text(columns: list[list[Any]], fields: list[QgsField], form: Format) -> None:
     if not form.is_workbook:
         return
-    for field, values in zip(fields, batch.columns):
+    for field, values in zip(fields, columns):
         for text in filter(None, values) if field.type() == TEXT else ():
             if len(text) > form.longest_text or text.startswith(form.formula_prefix or ()):
                 raise InputError(
@@ -107,9 +121,9 @@ def _refuse_unfit_text(batch: FeatureBatch, fields: list[QgsField], form: Format
                 )
 
 
-def _keep_json_as_text(batch: FeatureBatch, fields: list[QgsField]) -> None:
+def _keep_json_as_text(columns: list[list[Any]], fields: list[QgsField]) -> None:
     """Older GDALs embed text that is JSON as an object, unless a space follows it."""
-    for field, values in zip(fields, batch.columns):
+    for field, values in zip(fields, columns):
         for row, text in enumerate(values) if field.type() == TEXT else ():
             if text and text[0] + text[-1] in ("{}", "[]"):
                 with suppress(ValueError):

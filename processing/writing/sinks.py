@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from qgis.core import (
     QgsFeature,
     QgsFeatureSink,
-    QgsFields,
     QgsGeometry,
     QgsMemoryProviderUtils,
     QgsVectorLayer,
@@ -16,7 +15,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from ..field_types import DATE_TIME
-from .batches import Batches, FeatureBatch
+from .batches import Batches
 
 
 def memory_layer(name: str, geometry: Any, batches: Batches) -> QgsVectorLayer:
@@ -28,30 +27,27 @@ def memory_layer(name: str, geometry: Any, batches: Batches) -> QgsVectorLayer:
 
 
 def fill(sink: QgsFeatureSink, batches: Batches) -> None:
-    fields = batches.first.fields()
+    """One feature is filled again and again, as making one costs more than filling it."""
+    feature, geometry = QgsFeature(batches.first.fields()), QgsGeometry()
+    set_values, set_geometry, add = feature.setAttributes, feature.setGeometry, sink.addFeature
+    date_time = lru_cache(2**17)(_date_time)
     for batch in batches:
-        added = sink.addFeatures(_features(batch, fields), QgsFeatureSink.Flag.FastInsert)
-        if not (added[0] if isinstance(added, tuple) else added):  # a provider returns them too
-            raise OSError(sink.lastError())
+        columns = [
+            map(date_time, values) if column.field.type() == DATE_TIME else values
+            for column, values in ((column, column.python_values()) for column in batch.columns)
+        ]
+        feature.clearGeometry()
+        for values, wkb in zip(map(list, zip(*columns)), batch.wkbs()):
+            set_values(values)
+            if wkb:
+                geometry.fromWkb(wkb)
+                set_geometry(geometry)
+            elif batch.shapes is not None:
+                feature.clearGeometry()
+            if not add(feature):
+                raise OSError(sink.lastError())
     if not sink.flushBuffer():
         raise OSError(sink.lastError())
-
-
-def _features(batch: FeatureBatch, fields: QgsFields) -> list[QgsFeature]:
-    date_time = cache(_date_time)
-    columns = [
-        map(date_time, values) if field.type() == DATE_TIME else values
-        for field, values in zip(fields, batch.columns)
-    ]
-    features, geometry = [], QgsGeometry()
-    for values, wkb in zip(map(list, zip(*columns)), batch.wkbs):
-        feature = QgsFeature(fields)
-        feature.setAttributes(values)
-        if wkb:
-            geometry.fromWkb(wkb)
-            feature.setGeometry(geometry)
-        features.append(feature)
-    return features
 
 
 def _date_time(text: str | None) -> QDateTime | None:

@@ -25,7 +25,7 @@ from movesig.processing.parameters import outputs
 from movesig.processing.writing.table import Column, Table, integers, reals, texts
 from movesig.test.benchmarks.timing import row
 from movesig.test.support import headless
-from movesig.test.support.writing import write
+from movesig.test.support.writing import in_package, write
 
 ROUNDS = 3
 
@@ -75,6 +75,8 @@ def plain(destination, geometry, table):
     wkbs = [None] * len(table)
     if table.shapes is not None and not destination.endswith(".csv"):
         wkbs = shapely.to_wkb(table.shapes, output_dimension=2)
+    if "|" in destination:
+        destination = in_package(*destination.split("|layername="))
     sink, _ = QgsProcessingUtils.createFeatureSink(
         destination, context, fields, geometry, table.crs
     )
@@ -93,6 +95,8 @@ def plain(destination, geometry, table):
 def seconds(clock, way, ending, result):
     """Freeing a temporary layer is not timed."""
     with tempfile.TemporaryDirectory() as folder:
+        if "|" in ending:
+            ours(str(Path(folder, "a.gpkg")), *neighbours(1))
         start = clock()
         _kept = way(str(Path(folder, ending)) if "." in ending else ending, *result)
         return clock() - start
@@ -104,13 +108,18 @@ def main(rows=200_000, clock="wall"):
     row("Result", "Destination", "Per row", "Plain PyQGIS", "Ratio")
     for make in (episodes, neighbours):
         result = make(rows)
-        for ending in ("a.gpkg", "a.csv", "memory:"):
+        for ending in ("a.gpkg", "a.gpkg|layername=more", "a.csv", "memory:"):
             rounds = [
                 [seconds(clock, way, ending, result) for way in (ours, plain)]
                 for _ in range(ROUNDS)
             ]
             best = np.min(rounds, axis=0) / rows * 1e6
-            row(make.__name__, ending, *(f"{us:.2f} µs" for us in best), f"{best[1] / best[0]:.1f}×")
+            row(
+                make.__name__,
+                ending.replace("|", "\\|"),
+                *(f"{us:.2f} µs" for us in best),
+                f"{best[1] / best[0]:.1f}×",
+            )
 
 
 if __name__ == "__main__":
