@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,16 @@ class Paths:
     @cached_property
     def end_us(self) -> np.ndarray:
         return self.time_us[self.offsets[1:] - 1]
+
+    def path_of(self, objects: np.ndarray, time_us: np.ndarray) -> np.ndarray:
+        """Each object's last path to start by the time, or else its first."""
+        offsets = np.searchsorted(self.owner, np.arange(self.owner[-1] + 2))
+        return replace(self, offsets=offsets, time_us=self.start_us).fix_before(objects, time_us)
+
+    def grid(self, origin_us: np.ndarray, step_us: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each path, the first whole step from its origin that it covers, and how many."""
+        first = -((origin_us - self.start_us) // step_us)
+        return first, (self.end_us - origin_us) // step_us - first + 1
 
     def fix_before(self, paths: np.ndarray, time_us: np.ndarray) -> np.ndarray:
         """Each path's last fix at or before the time, or else its first."""

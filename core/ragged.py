@@ -71,3 +71,12 @@ def distinct(keys: np.ndarray, possible: int) -> tuple[np.ndarray, np.ndarray]:
     occurs = np.zeros(possible, bool)
     occurs[keys] = True
     return np.flatnonzero(occurs), (np.cumsum(occurs, dtype=np.int64) - 1)[keys]
+
+
+def combinations(major: np.ndarray, minor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row with each distinct combination, in sorted order, and each row's combination."""
+    order = np.lexsort((minor, major))
+    begins = changes(major[order], minor[order])
+    combination = np.empty(len(order), np.int64)
+    combination[order] = np.cumsum(begins) - 1
+    return order[begins], combination

@@ -45,7 +45,7 @@ def test_a_translation_of_the_extracted_text_reaches_qgis(tmp_path):
     template = subprocess.run([ROOT / "scripts" / "messages"], capture_output=True, check=True)
     catalogue = pofile.read_po(io.BytesIO(template.stdout), "de")
     assert "What sets it apart" in catalogue
-    assert "FACING needs a REFERENCE, and must name another object." in catalogue
+    assert "`facing` needs a `reference`, and must name another object." in catalogue
     catalogue["Label relative movement (QTC)"].string = "Relative Bewegung benennen"
 
     profile = tmp_path / "profiles" / "default"

@@ -22,3 +22,21 @@ def closest_approaches(moments: Moments) -> tuple[np.ndarray, np.ndarray]:
     squares = dot(change, change)
     squares[moments.offsets[1:-1] - 1] = np.inf
     return squares, share
+
+
+def range_crossings(start: np.ndarray, change: np.ndarray, reach: float) -> np.ndarray:
+    """(2, n): the shares of `change` at which the line `start` is `reach` long; NaN if never."""
+    if np.isinf(reach):
+        return np.empty((0, start.shape[1]))
+    return quadratic_roots(dot(change, change), dot(start, change), dot(start, start) - reach**2)
+
+
+def quadratic_roots(
+    a: np.ndarray, b: np.ndarray, c: np.ndarray, touching: bool = False
+) -> np.ndarray:
+    """(2, n) solutions of ax² + 2bx + c = 0, or NaN. With `touching`, the vertex stands in."""
+    with np.errstate(all="ignore"):
+        spread = b**2 - a * c
+        far = -b - np.copysign(np.sqrt(np.maximum(spread, 0) if touching else spread), b)
+        roots = np.array([far / a, c / far])
+    return np.where(np.isfinite(roots), roots, np.nan)

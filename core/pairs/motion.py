@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import ragged
 from ..clock import SECOND_US
-from ..kinematics import steps
+from ..gaps import continues
 from ..language import tr
 from ..limits import refuse_over
 from ..paths import Paths
 from ..progress import Progress, portion, silent
 from ..space import Space
-from ..threads import map_blocks
+from ..threads import cancellable, map_blocks
 from ..tracks import Tracks
 from .frames import in_moving_frame
 from .rule import EncounterRule
+from .standing import SLOW_M_S, pace_and_rest
 
 MAX_GRID_SAMPLES = 50_000_000
-STILL_SHARE_OF_FAST = 0.02
 _BLOCK_FIXES = 250_000
 
 
@@ -30,36 +30,54 @@ class Motion:
     """Gap-free. Some may be a single instant."""
     vertical: Space
     """The space that says which way is up; a moving frame is flat, also on the Earth."""
-    still_speed_m_s: float
+    pace_m_s: np.ndarray
+    """For each object, a speed at which it travels; see `pace_and_rest`."""
+    own_still_m_s: np.ndarray
+    """For each object, the speed up to which it stands."""
+    still_m_s: np.ndarray | float
+    """The same for the step from each fix, and higher for one at rest; or one for all."""
     rounding_m: float
     """Lengths up to this are rounding error."""
 
+    def still_speed(self, fixes: np.ndarray) -> np.ndarray | float:
+        still = self.still_m_s
+        return still[fixes] if isinstance(still, np.ndarray) else still
+
+    def only(self, objects: list[int]) -> Motion:
+        """Without the paths of all others."""
+        paths = self.paths
+        kept = np.flatnonzero(np.isin(paths.owner, objects))
+        counts = np.diff(paths.offsets)[kept]
+        fixes, offsets = ragged.ranges(paths.offsets[kept], counts), ragged.offsets_of(counts)
+        paths = Paths(paths.owner[kept], offsets, paths.time_us[fixes], paths.points[:, fixes])
+        return replace(self, paths=paths, still_m_s=self.still_speed(fixes))
+
 
 def prepare_motion(tracks: Tracks, rule: EncounterRule, progress: Progress = silent) -> Motion:
-    continues = tracks.continues(rule.max_gap_s)
-    offsets = np.append(0, np.flatnonzero(~continues) + 1)
+    linked = cancellable(lambda: continues(tracks, rule.max_gap_s), portion(progress, 0, 0))
+    offsets = np.append(0, np.flatnonzero(~linked) + 1)
     owner = np.searchsorted(tracks.offsets, offsets[:-1], "right") - 1
     paths = Paths(owner, offsets, tracks.time_us, _points(tracks, portion(progress, 0, 0.3)))
-
-    still_speed = rule.still_speed_m_s
-    if still_speed is None:
-        parts = map_blocks(
-            lambda fixes: steps(paths, tracks.space, fixes).speed_m_s,
-            _blocks(len(continues) - 1),
-            portion(progress, 0.3, 0.5),
-        )
-        speeds = np.concatenate(list(parts))[continues[:-1]]
-        fast = np.percentile(speeds, 90, overwrite_input=True) if len(speeds) else 0
-        still_speed = STILL_SHARE_OF_FAST * float(fast)
     largest = max(paths.points.max(), -paths.points.min())
     rounding = 1e-6 if tracks.space is Space.EARTH else 1e-12 * float(largest)
 
     if rule.reference or rule.facing:
-        paths = in_moving_frame(tracks, paths, rule, portion(progress, 0.5, 0.75))
+        paths = in_moving_frame(tracks, paths, rule, portion(progress, 0.3, 0.55))
     if rule.step_s:
         origin_us = scene_spans_us(tracks)[0][tracks.scene[paths.owner]]
-        paths = _on_grid(paths, origin_us, whole_us(rule.step_s), portion(progress, 0.75, 1))
-    return Motion(paths, Space.PLANE if rule.reference else tracks.space, still_speed, rounding)
+        paths = _on_grid(paths, origin_us, whole_us(rule.step_s), portion(progress, 0.55, 0.8))
+    space = Space.PLANE if rule.reference else tracks.space
+
+    pace, resting = cancellable(
+        lambda: pace_and_rest(paths, len(tracks), space), portion(progress, 0.8, 1)
+    )
+    if rule.still_speed_m_s is not None:
+        still = rule.still_speed_m_s
+        return Motion(paths, space, pace, np.full(len(tracks), float(still)), still, rounding)
+    own = rule.still_share * pace
+    by_fix = np.repeat(own[paths.owner], np.diff(paths.offsets))
+    by_fix[resting] = np.maximum(by_fix[resting], SLOW_M_S)
+    return Motion(paths, space, pace, own, by_fix, rounding)
 
 
 def whole_us(seconds: float) -> int:
@@ -93,8 +111,7 @@ def _points(tracks: Tracks, progress: Progress) -> np.ndarray:
 
 
 def _on_grid(paths: Paths, origin_us: np.ndarray, step_us: int, progress: Progress) -> Paths:
-    first = -((origin_us - paths.start_us) // step_us)
-    counts = (paths.end_us - origin_us) // step_us - first + 1
+    first, counts = paths.grid(origin_us, step_us)
     kept = np.flatnonzero(counts > 1)
     refuse_over(
         MAX_GRID_SAMPLES,

@@ -14,9 +14,10 @@ from ..language import tr
 from ..limits import Limit, refuse_over, within_limits
 from ..paths import Paths
 from ..progress import Progress, portion, silent
-from ..threads import map_blocks
+from ..threads import cancellable, map_blocks
 from ..tracks import Tracks
 from .approach import closest_approaches
+from .automatic_range import automatic_range_m
 from .candidates import any_simultaneous, candidate_spans
 from .motion import Motion, prepare_motion
 from .rule import EncounterRule
@@ -27,6 +28,7 @@ _BATCH_STEPS = 200_000
 _PILOT_EVERY = 32
 
 Digest = TypeVar("Digest")
+AnyPairs = TypeVar("AnyPairs", bound="Pairs")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Pairs:
 
     tracks: Tracks
     rule: EncounterRule
-    """With the automatic values resolved."""
+    """With the range resolved."""
     motion: Motion
     focus: np.ndarray | None
 
@@ -49,6 +51,9 @@ class Pairs:
     def overlaps(self) -> bool:
         """Whether any pair shares a step."""
         return any_simultaneous(self.motion.paths, *self._per_path())
+
+    def within(self: AnyPairs, max_distance_m: float) -> AnyPairs:
+        return replace(self, rule=replace(self.rule, max_distance_m=max_distance_m))
 
     def map(
         self,
@@ -83,8 +88,7 @@ class Pairs:
 
         wider, nearest = self, np.inf
         while not nearest < wider.reach:
-            reach = 8 * wider.rule.max_distance_m + self.motion.rounding_m
-            wider = replace(self, rule=replace(self.rule, max_distance_m=reach))
+            wider = self.within(8 * wider.reach)
             nearest = np.sqrt(min(wider.map(least_square, (), progress), default=np.inf))
         raise InputError(
             "No two objects come within `max_distance_m`, {wanted:g}, of each other. "
@@ -115,10 +119,15 @@ def find_pairs(
             objects=len(tracks),
         )
     motion = prepare_motion(tracks, rule, progress)
-    pairs = Pairs(tracks, replace(rule, still_speed_m_s=motion.still_speed_m_s), motion, focus)
+    pairs = Pairs(tracks, rule, motion, focus)
     if not pairs.overlaps:
         _explain_time(tracks, focus)
-    return pairs
+    if rule.max_distance_m is not None:
+        return pairs
+    if focus is not None:
+        return pairs.within(0)
+    waiting = portion(progress, 1, 1)
+    return pairs.within(cancellable(lambda: automatic_range_m(tracks, motion.paths), waiting))
 
 
 def fewer_steps() -> str:

@@ -19,6 +19,26 @@ class Moments(NamedTuple):
     k: np.ndarray
     """(dimensions, moments) positions."""
     l: np.ndarray
+    k_fix: np.ndarray
+    """The last fix so far."""
+    l_fix: np.ndarray
+
+    def time_within(self, steps: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """The time at which each step is that far gone."""
+        duration_us = self.time_us[steps + 1] - self.time_us[steps]
+        return self.time_us[steps] + np.round(shares * duration_us).astype(np.int64)
+
+    def cut(self, paths: Paths, steps: np.ndarray, time_us: np.ndarray, placed: bool) -> Moments:
+        """With further times, in order, within these steps. Only `placed` adds their positions."""
+        offsets = self.offsets + np.searchsorted(steps, self.offsets)
+        cut = self._replace(offsets=offsets, time_us=np.insert(self.time_us, steps + 1, time_us))
+        if not placed:
+            return cut
+        k, l = (
+            np.insert(positions, steps + 1, paths.after_fix(fixes[steps], time_us), axis=1)
+            for positions, fixes in ((self.k, self.k_fix), (self.l, self.l_fix))
+        )
+        return cut._replace(k=k, l=l)
 
 
 @dataclass(frozen=True)
@@ -76,7 +96,7 @@ class Spans:
         k_us, l_us = paths.time_us[k_fixes], paths.time_us[l_fixes]
         if np.array_equal(k_count, l_count) and np.array_equal(k_us, l_us):
             k, l = paths.points.take(k_fixes, axis=1), paths.points.take(l_fixes, axis=1)
-            return Moments(ragged.offsets_of(k_count), k_us, k, l)
+            return Moments(ragged.offsets_of(k_count), k_us, k, l, k_fixes, l_fixes)
 
         k_us[ragged.offsets_of(k_count)[:-1]] = self.start_us
         l_us[ragged.offsets_of(l_count)[:-1]] = self.start_us
@@ -90,9 +110,12 @@ class Spans:
         k_seen = np.cumsum(order < len(k_fixes))[distinct]
         k_index, l_index = k_seen - 1, distinct - k_seen
         time_us = np.maximum(k_us[k_index], l_us[l_index])
+        k_fixes, l_fixes = k_fixes[k_index], l_fixes[l_index]
         return Moments(
             np.searchsorted(clock[distinct], clock_starts),
             time_us,
-            paths.after_fix(k_fixes[k_index], time_us),
-            paths.after_fix(l_fixes[l_index], time_us),
+            paths.after_fix(k_fixes, time_us),
+            paths.after_fix(l_fixes, time_us),
+            k_fixes,
+            l_fixes,
         )

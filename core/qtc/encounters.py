@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import ragged
 from ..clock import SECOND_US
+from ..gaps import fix_gap_s
 from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers
 from ..tracks import Tracks
 from .relations import Calculus, bridges, labels, meanings, time_fields
@@ -116,6 +117,7 @@ class Encounters(Tabular, Generic[EpisodeType]):
             "episodes": np.diff(part.offsets),
             "min_dist": whole.closest_m,
             "t_closest": self.tracks.clock.values(whole.closest_us),
+            "fix_gap": fix_gap_s(self.tracks, part.k, part.l, whole.closest_us),
             **dict(zip(time_fields(self.calculus), seconds.T)),
         }
 

@@ -13,11 +13,10 @@ from ..pairs.search import Pairs
 from ..pairs.spans import Spans
 from .encounters import Encounters, Episodes, MeasuredEpisodes
 from .relations import Calculus
-from .steps import label_steps
+from .steps import NOT_A_STEP, label_continuously, label_steps
 
 _CHUNK_STEPS = 64_000
 """Few enough for a chunk's arrays to stay in the processor's cache."""
-_NOT_A_STEP = -1
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Labeller:
     pairs: Pairs
     calculus: Calculus
     measured: bool
+    continuous: bool
+    """Whether relations and the range also begin and end between fixes."""
 
     def label(self, spans: Spans) -> Encounters:
         paths = self.pairs.motion.paths
@@ -45,14 +46,26 @@ class Labeller:
         """How many runs of steps within reach and in one relation each piece has, and the runs."""
         motion, reach, space = self.pairs.motion, self.pairs.reach, self.pairs.tracks.space
         moments = pieces.moments(motion.paths)
-        relations = label_steps(moments, motion, self.calculus)
-        relations[moments.offsets[1:-1] - 1] = _NOT_A_STEP
-        if self.measured or np.isfinite(reach):
+        within = np.ones(len(moments.time_us) - 1, bool)
+        within[moments.offsets[1:-1] - 1] = False
+        if np.isfinite(reach) or (self.measured and not self.continuous):
             squares, shares = closest_approaches(moments)
-            relations[squares > reach**2] = _NOT_A_STEP
+            within &= squares <= reach**2
+        if self.continuous:
+            relations, steps, cut_us, after = label_continuously(
+                moments, motion, self.calculus, reach, within
+            )
+            relations[~within] = NOT_A_STEP
+            relations = np.insert(relations, steps + 1, after)
+            moments = moments.cut(motion.paths, steps, cut_us, self.measured)
+            if self.measured:
+                squares, shares = closest_approaches(moments)
+        else:
+            relations = label_steps(moments, motion, self.calculus)
+            relations[~within] = NOT_A_STEP
 
         offsets, time_us = ragged.run_offsets(relations), moments.time_us
-        real = relations[offsets[:-1]] != _NOT_A_STEP
+        real = relations[offsets[:-1]] != NOT_A_STEP
         first = offsets[:-1][real]
         counts = np.diff(np.searchsorted(first, moments.offsets))
         runs = relations[first], time_us[first], time_us[offsets[1:][real]]
@@ -61,10 +74,9 @@ class Labeller:
 
         closest = ragged.first_minima(squares, offsets)[real]
         line = moments.l.take(first, axis=1) - moments.k.take(first, axis=1)
-        until_closest_us = shares[closest] * (time_us[closest + 1] - time_us[closest])
         return counts, MeasuredEpisodes(
             *runs,
             space.ground_distance(length(line)),
             space.ground_distance(np.sqrt(squares[closest])),
-            time_us[closest] + until_closest_us.round().astype(np.int64),
+            moments.time_within(closest, shares[closest]),
         )

@@ -8,29 +8,41 @@ import numpy as np
 
 from .. import ragged
 from ..clock import SECOND_US
+from ..gaps import fix_gap_s
 from ..language import tr
 from ..limits import Limit
-from ..progress import Progress, silent
+from ..pairs.probing import PairPaths
+from ..progress import Progress, portion, silent
 from ..tables import Columns, Tabular, pair_columns, period_columns
 from ..tracks import Tracks
-from .encounters import Encounters
+from .encounters import Encounters, Episodes
 from .pairing import Pairing
-from .passing import passes
 from .patterns import Pattern
+from .presets import PASS_WIDTH, Preset, distinct_events
 
 MAX_MATCHES = 2_000_000
-BETWEEN_IN_INTERVALS = 20
-LASTING_IN_INTERVALS = 5
+BETWEEN_IN_CROSSING_TIMES = 100
 
 
 @dataclass(frozen=True)
 class Timing:
-    """0 stands for a multiple of the typical time between fixes."""
+    """The limits of a pattern's `...` and `!`, in seconds.
+
+    0 is automatic. It goes by the pair's crossing time: the time that the faster one, at its own
+    pace, would take to reach the other.
+
+    Args:
+        max_between_s: How long the episodes that `...` skips may last together. Automatic is 100
+            crossing times.
+        min_lasting_s: How long an episode marked `!` must last. Automatic is one crossing time or,
+            if that is less, half the encounter.
+
+    >>> Timing(min_lasting_s=60).max_between_s
+    0
+    """
 
     max_between_s: float = 0
-    """How long the episodes that `...` skips may last together."""
     min_lasting_s: float = 0
-    """How long an episode marked `!` must last."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +60,6 @@ class Matches(Tabular):
     encounters: int
     """How many were searched."""
     timing: Timing
-    """With both values resolved."""
 
     def __len__(self) -> int:
         return len(self.k)
@@ -59,6 +70,7 @@ class Matches(Tabular):
             **period_columns(self.tracks, self.start_us[rows], self.end_us[rows]),
             "min_dist": self.closest_m[rows],
             "t_closest": self.tracks.clock.values(self.closest_us[rows]),
+            "fix_gap": fix_gap_s(self.tracks, self.k[rows], self.l[rows], self.closest_us[rows]),
         }
 
 
@@ -67,7 +79,8 @@ def find_matches(
 ) -> Matches:
     """Search in both role orders, in the pattern's own calculus.
 
-    Matches are as short as they can be, and two share at most one episode.
+    Matches are as short as they can be, and two share at most one episode. A preset's must also
+    pass its test, and a pass counts as within range by its closest approach.
 
     Args:
         pairing: From `pair_up`.
@@ -86,66 +99,101 @@ def find_matches(
     >>> found["id_k"].tolist(), found["t_closest"].tolist(), found["min_dist"].tolist()
     ([2], [4.5], [4.0])
     """
-    timing = timing or Timing()
-    interval_s = pairing.rule.step_s or np.median(pairing.tracks.median_interval_us) / SECOND_US
-    between_s = timing.max_between_s or float(BETWEEN_IN_INTERVALS * interval_s)
-    lasting_s = timing.min_lasting_s or float(LASTING_IN_INTERVALS * interval_s)
-    between_us, lasting_us = round(between_s * SECOND_US), round(lasting_s * SECOND_US)
-    objects = pairing.motion.paths.by_object(len(pairing.tracks))
-    near_us = round(LASTING_IN_INTERVALS * interval_s * SECOND_US)
+    timing, preset, reach_m = timing or Timing(), pattern.preset, pairing.rule.max_distance_m
+    rule = replace(pairing.rule, calculus=pattern.calculus)
+    searching = replace(pairing, rule=rule, continuous=pairing.continuous or bool(preset))
+    if preset and preset.is_pass and reach_m:
+        searching = searching.within(1.05 * PASS_WIDTH * reach_m)
 
     def digest(encounters: Encounters) -> tuple[int, list[np.ndarray]]:
-        first, last, swapped = _events(encounters, pattern, between_us, lasting_us)
-        encounter, episodes = (
-            np.searchsorted(encounters.offsets, first, "right") - 1,
-            encounters.episodes,
-        )
+        episodes, (between_us, lasting) = encounters.episodes, _limits(pairing, encounters, timing)
+        first, last, swapped = _events(encounters, pattern, between_us, lasting)
+        encounter = np.searchsorted(encounters.offsets, first, "right") - 1
         roles = np.array([encounters.k[encounter], encounters.l[encounter]])
         k, l = np.where(swapped, roles[::-1], roles)
-        kept = np.ones(len(first), bool)
-        for role in pattern.passing:
-            mover, other = (k, l) if role == "k" else (l, k)
-            kept &= passes(objects, mover, other, episodes[first], episodes[last], near_us)
-        first, counts = first[kept], (last - first + 1)[kept]
+        counts = last - first + 1
         whole = episodes[ragged.ranges(first, counts)].merged(ragged.offsets_of(counts))
-        times = [whole.start_us, whole.end_us, whole.closest_m, whole.closest_us]
-        return len(encounters), [k[kept], l[kept], *times]
+        found = [k, l, whole.start_us, whole.end_us, whole.closest_m, whole.closest_us]
+        if preset:
+            found = _confirmed(pairing, preset, found, episodes[first], episodes[last])
+        closest_m = np.minimum.reduceat(episodes.closest_m, encounters.offsets[:-1])
+        return np.count_nonzero(closest_m <= (reach_m or np.inf) + pairing.motion.rounding_m), found
 
     remedy = tr("Set or lower `max_distance_m`, or search for a longer `pattern`.")
     limit = Limit(MAX_MATCHES, tr("matches"), remedy, lambda digest: len(digest[1][0]))
-    pairing = replace(pairing, rule=replace(pairing.rule, calculus=pattern.calculus))
-    searched, batches = zip(*pairing.digests(digest, [limit], progress))
+    searched, batches = zip(*searching.digests(digest, [limit], progress))
+    if not sum(searched):
+        pairing.explain_distance(portion(progress, 1, 1))
     k, l, start_us, end_us, closest_m, closest_us = map(np.concatenate, zip(*batches))
     found = k, l, start_us, end_us, closest_m, closest_us
-    return Matches(pairing.tracks, *found, sum(searched), Timing(between_s, lasting_s))
+    return Matches(pairing.tracks, *found, sum(searched), timing)
+
+
+def _confirmed(
+    pairing: Pairing, preset: Preset, found: list[np.ndarray], first: Episodes, last: Episodes
+) -> list[np.ndarray]:
+    """Those of the occurrences that pass the preset's test, laid out like `Matches`."""
+    k, l, start_us, end_us = found[:4]
+    pair = PairPaths.at(pairing.motion, k, l, start_us)
+    verdict = preset.test(pair, first, last)
+    if preset.is_pass:
+        closest_us, closest = verdict.moment_us, verdict.badness
+        verdict.happened[closest > pairing.reach] = False
+        period = np.minimum(start_us, verdict.start_us), np.maximum(end_us, verdict.end_us)
+        found = [k, l, *period, pairing.tracks.space.ground_distance(closest), closest_us]
+    kept = distinct_events(ragged.combinations(np.minimum(k, l), np.maximum(k, l))[1], verdict)
+    return [values[np.sort(kept)] for values in found]
+
+
+def _limits(
+    pairing: Pairing, encounters: Encounters, timing: Timing
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each episode, how long `...` may skip from its start, and whether it is lasting."""
+    episodes, encounter = encounters.episodes, ragged.owners(encounters.offsets)
+    pace = np.maximum(*pairing.motion.pace_m_s[np.array([encounters.k, encounters.l])])
+    us_per_m = SECOND_US / np.maximum(pace, 1e-9)[encounter]
+    between_us = BETWEEN_IN_CROSSING_TIMES * episodes.distance_m * us_per_m
+    half_us = (encounters.end_us - encounters.start_us)[encounter] / 2
+    lasting_us = np.minimum(episodes.closest_m * us_per_m, half_us)
+    if timing.max_between_s:
+        between_us[:] = round(timing.max_between_s * SECOND_US)
+    if timing.min_lasting_s:
+        lasting_us[:] = round(timing.min_lasting_s * SECOND_US)
+    return between_us, episodes.end_us - episodes.start_us >= np.maximum(lasting_us, 1)
 
 
 def _events(
-    encounters: Encounters, pattern: Pattern, between_us: int, lasting_us: int
+    encounters: Encounters, pattern: Pattern, between_us: np.ndarray, lasting: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first and last episode of each match, and whether its roles are swapped."""
     straight, mirrored = (
-        _occurrences(encounters, way, between_us, lasting_us)
-        for way in (pattern, pattern.mirrored())
+        _occurrences(encounters, way, between_us, lasting) for way in (pattern, pattern.mirrored())
     )
     first, last = np.hstack([straight, mirrored])
     swapped = np.arange(len(first)) >= straight.shape[1]
-    # The one that ends first, and of those the shortest, rules out all that overlap it.
-    order = np.lexsort((swapped, -first, last))
-    kept, taken_first, taken_last = [], -1, -1
-    for index, begins, ends in zip(order.tolist(), first[order].tolist(), last[order].tolist()):
-        if begins >= taken_last and begins > taken_first and ends > taken_last:
-            kept.append(index)
-            taken_first, taken_last = begins, ends
+    order = np.lexsort((-first, swapped, last) if pattern.preset else (swapped, -first, last))
+    if pattern.preset:  # its test says which of those that overlap is the event
+        kept = order[ragged.changes(last[order], swapped[order])]
+    else:
+        kept = order[_apart(first[order].tolist(), last[order].tolist())]
     return first[kept], last[kept], swapped[kept]
 
 
+def _apart(firsts: list[int], lasts: list[int]) -> list[int]:
+    """The one that ends first, and of those the shortest, rules out all that overlap it."""
+    kept, taken_first, taken_last = [], -1, -1
+    for index, (begins, ends) in enumerate(zip(firsts, lasts)):
+        if begins >= taken_last and begins > taken_first and ends > taken_last:
+            kept.append(index)
+            taken_first, taken_last = begins, ends
+    return kept
+
+
 def _occurrences(
-    encounters: Encounters, pattern: Pattern, between_us: int, lasting_us: int
+    encounters: Encounters, pattern: Pattern, between_us: np.ndarray, lasting: np.ndarray
 ) -> np.ndarray:
     """(2, n): each episode at which the pattern starts, and the earliest at which it then ends."""
     episodes, encounter = encounters.episodes, ragged.owners(encounters.offsets)
-    lasting = episodes.end_us - episodes.start_us >= max(lasting_us, 1)
     fitting = [
         np.flatnonzero(element.accepts[episodes.relation] & (lasting | (not element.lasting)))
         for element in pattern.elements
@@ -156,7 +204,8 @@ def _occurrences(
         candidates, nearest = candidates[nearest < len(first)], nearest[nearest < len(first)]
         successors = first[nearest]
         if following.after_others:
-            linked = episodes.start_us[successors] - episodes.end_us[candidates] <= between_us
+            skipped_us = episodes.start_us[successors] - episodes.end_us[candidates]
+            linked = skipped_us <= between_us[candidates + 1]
         else:
             linked = successors == candidates + 1
         linked &= encounter[successors] == encounter[candidates]

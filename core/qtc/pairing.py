@@ -26,6 +26,8 @@ class Pairing(Pairs):
     """Pairs that are ready to be labelled. Make one with `pair_up`."""
 
     rule: PairRule
+    continuous: bool
+    """Whether relations and the range also begin and end between fixes, or steps count whole."""
 
     def encounters(self, progress: Progress = silent) -> Encounters[MeasuredEpisodes]:
         """All encounters, sorted by scene, k, l and time."""
@@ -44,7 +46,7 @@ class Pairing(Pairs):
         It runs on a worker thread, and gets `MeasuredEpisodes` if `measured`. Having no encounter
         at all is an error that says why.
         """
-        labeller, longest_us = Labeller(self, self.rule.calculus, measured), [0]
+        labeller, longest_us = Labeller(self, self.rule.calculus, measured, self.continuous), [0]
 
         def work(spans: Spans) -> list[Digest]:
             encounters = labeller.label(spans)
@@ -90,4 +92,6 @@ def pair_up(
     >>> pair_up(tracks).encounters().columns()["meaning"].tolist()
     ['k follows l']
     """
-    return Pairing(**vars(find_pairs(tracks, rule or PairRule(), focus, progress)))
+    rule = rule or PairRule()
+    continuous = rule.still_speed_m_s is None and not rule.step_s
+    return Pairing(**vars(find_pairs(tracks, rule, focus, progress)), continuous=continuous)

@@ -1,4 +1,4 @@
-"""Patterns to search for: the presets, and the notation."""
+"""Patterns to search for, and their notation."""
 
 from __future__ import annotations
 
@@ -10,17 +10,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..language import tr
+from .presets import PRESETS, Preset
 from .relations import SYMBOLS, Calculus, digits, mirrors
 
-PRESETS = {
-    "overtake": "(- +) ... (+ -)",
-    "meet and pass": "(- -) ... (+ +)",
-    "pass a standing object": "(- 0) ... (+ 0)",
-    "follow": "(- +)!",
-    "approach and stay": "(- [-0]) ... (0 0)!",
-    "split up": "(0 0)! ... (+ [0+])!",
-}
-_PASSING = {"overtake": "kl", "meet and pass": "kl", "pass a standing object": "k"}
 MAX_PATTERN_CHARACTERS = 1_000
 
 _AS_TYPED = str.maketrans("−–—,", "--- ")
@@ -45,8 +37,7 @@ class Pattern:
     text: str
     calculus: Calculus
     elements: list[Element]
-    passing: str = ""
-    """The roles, of k and l, that must go past the other object rather than turn back."""
+    preset: Preset | None = None
 
     def mirrored(self) -> Pattern:
         swap = mirrors(self.calculus)
@@ -74,8 +65,8 @@ def parse_pattern(text: str) -> Pattern:
             text=text,
             names=", ".join(PRESETS),
         )
-    pattern = _Parser(PRESETS.get(name, text.strip())).pattern()
-    return replace(pattern, passing=_PASSING.get(name, ""))
+    preset = PRESETS.get(name)
+    return replace(_Parser(preset.sequence if preset else text.strip()).pattern(), preset=preset)
 
 
 class _Parser:

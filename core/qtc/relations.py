@@ -97,7 +97,7 @@ def meanings(calculus: Calculus) -> np.ndarray:
         tr("k approaches l"),
         tr("k follows l"),
         tr("l approaches k"),
-        tr("both keep their distance"),
+        tr("neither moves toward or away from the other"),
         tr("l leaves k"),
         tr("l follows k"),
         tr("k leaves l"),

@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import ragged
 from ..errors import InputError
 from ..kinematics import length
-from ..paths import Paths
 from ..progress import Progress, silent
 from .encounters import Encounters
 from .pairing import Pairing
@@ -39,12 +37,8 @@ def timeline_of(
     pairing: Pairing, k: int, l: int, start_us: int, end_us: int, progress: Progress = silent
 ) -> Timeline | None:
     """The whole of each encounter of k and l that overlaps the period; None if none does."""
-    paths = _paths_of(pairing.motion.paths, k, l)
-    alone = replace(
-        pairing,
-        motion=replace(pairing.motion, paths=paths),
-        focus=np.arange(len(pairing.tracks)) == k,
-    )
+    focus = np.arange(len(pairing.tracks)) == k
+    alone = replace(pairing, motion=pairing.motion.only([k, l]), focus=focus)
     if not alone.overlaps:
         return None
     try:
@@ -63,14 +57,6 @@ def timeline_of(
         episodes.end_us,
         *map(np.concatenate, zip(*curves)),
     )
-
-
-def _paths_of(paths: Paths, k: int, l: int) -> Paths:
-    kept = np.flatnonzero(np.isin(paths.owner, [k, l]))
-    counts = np.diff(paths.offsets)[kept]
-    fixes = ragged.ranges(paths.offsets[kept], counts)
-    offsets = ragged.offsets_of(counts)
-    return Paths(paths.owner[kept], offsets, paths.time_us[fixes], paths.points[:, fixes])
 
 
 def _distances(pairing: Pairing, encounter: Encounters) -> tuple[np.ndarray, np.ndarray]:

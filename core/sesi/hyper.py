@@ -71,11 +71,11 @@ def group(tracks: Tracks, signatures: Signatures, metric: Metric = Metric.PAPER)
 
     windows, k = signatures.windows, signatures.k
     window = windows.number(k, signatures.start_us) if windows else np.zeros_like(k)
-    first, item = _distinct(tracks.scene[k], window)
+    first, item = ragged.combinations(tracks.scene[k], window)
     names: dict[object, int] = {}
     name = np.array([names.setdefault(value, len(names)) for value in tracks.ids])
-    first_of_pair, pair = _distinct(name[k], name[signatures.l])
-    first_of_row, row = _distinct(item, pair)
+    first_of_pair, pair = ragged.combinations(name[k], name[signatures.l])
+    first_of_row, row = ragged.combinations(item, pair)
     adding = sparse.csr_matrix((np.ones(len(row)), (row, np.arange(len(row)))))
     comparison = compare(
         signatures.cells,
@@ -108,15 +108,6 @@ def participants(hyper: HyperSignatures) -> tuple[np.ndarray, np.ndarray, np.nda
         np.minimum.reduceat(np.tile(signatures.start_us, 2)[order], starts),
         np.maximum.reduceat(np.tile(signatures.end_us, 2)[order], starts),
     )
-
-
-def _distinct(major: np.ndarray, minor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A row with each distinct combination, in sorted order, and each row's combination."""
-    order = np.lexsort((minor, major))
-    begins = ragged.changes(major[order], minor[order])
-    combination = np.empty(len(order), np.int64)
-    combination[order] = np.cumsum(begins) - 1
-    return order[begins], combination
 
 
 def _require_shared_pairs(comparison: SignatureComparison) -> None:

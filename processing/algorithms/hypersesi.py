@@ -44,7 +44,7 @@ class HyperSesi(MovementAlgorithm):
             raise InputError(
                 "Hyper-SESIs compare windows or scenes. Set WINDOW, in seconds, or SCENE_FIELD."
             )
-        paired, pairing = read_pairs(run.stage(0, 25))
+        paired, pairing = read_pairs(run.stage(0, 25), PAIRS)
         signatures = sign(pairing, method.rule, run.stage(25, 50).progress)
         self.SIGNATURES.write(run, signatures)
         hyper = cancellable(

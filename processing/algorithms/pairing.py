@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ...core.qtc.pairing import Pairing, pair_up
-from ..parameters.pairs import PAIRS
+from ..parameters.pairs import PairInput
 from ..results.pairs import PairedLayer
 from ..run import Run
 
 
-def read_pairs(run: Run) -> tuple[PairedLayer, Pairing]:
-    layer, rule = PAIRS.read(run.stage(0, 85))
+def read_pairs(run: Run, parameters: PairInput) -> tuple[PairedLayer, Pairing]:
+    rule, layer = parameters.rule(run), parameters.read(run.stage(0, 85))
     pairing = pair_up(layer.tracks, rule, layer.focus, run.stage(85, 100).progress)
-    PAIRS.write(run, pairing)
+    parameters.write(run, pairing)
     return PairedLayer(layer, pairing), pairing

@@ -20,19 +20,17 @@ class QtcLabel(MovementAlgorithm):
         "Weghe 2004). The first symbol says whether k moves toward l (-), away (+) or neither "
         "(0); the second says the same of l. So (- +) is k following l. QTC_C adds whether each "
         "moves to the left (-) or right (+) of the line to the other.\n\n"
-        "A pair is compared whenever either has a fix, with positions linear in between and "
-        "never across a gap. Equal steps merge into an episode, and an unbroken run of episodes "
-        "is an encounter. Where a symbol jumps between - and +, an episode of no duration "
-        "passes through 0.\n\n"
+        "Positions are linear between fixes, and unknown within a gap. The time in one relation "
+        "is an episode, and an unbroken run of episodes is an encounter. Where a symbol jumps "
+        "between - and +, an episode of no duration passes through 0.\n\n"
         "Distances are ground metres, or the layer's unit if it has no CRS; durations are "
-        "seconds. Repeated fixes are averaged, and rows without a place, id or time are skipped "
-        "and counted."
+        "seconds."
     )
     NEEDS = ("shapely",)
 
     OUTPUT = LayerOutput(
         "OUTPUT",
-        tr("Episodes"),
+        tr("Who approaches whom"),
         LINES,
         help=tr("A line from k to l at the start of each episode, with its relation in words."),
     )
@@ -50,7 +48,7 @@ class QtcLabel(MovementAlgorithm):
     PARAMETERS = (PAIRS, OUTPUT, ENCOUNTERS, EPISODE_COUNT, ENCOUNTER_COUNT)
 
     def compute(self, run: Run) -> None:
-        paired, pairing = read_pairs(run.stage(0, 20))
+        paired, pairing = read_pairs(run.stage(0, 20), PAIRS)
         encounters = pairing.encounters(run.stage(20, 30).progress)
         episodes = len(encounters.episodes)
         run.log("Encounters: {count:,}. Episodes: {all:,}.", count=len(encounters), all=episodes)

@@ -6,7 +6,7 @@ from ...core.sesi.rule import Metric, Roles
 from ...core.sesi.signatures import sign
 from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
-from ..parameters.pairs import PAIRS
+from ..parameters.pairs import NEAR_PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
 from ..parameters.values import Choice
 from ..run import Run
@@ -48,12 +48,12 @@ class SesiCluster(MovementAlgorithm):
         tr("Signatures"),
         help=tr("Both paths of each encounter, with its cluster and most telling pattern."),
     )
-    PARAMETERS = (PAIRS, SIGNATURES, ROLES, OUTPUTS)
+    PARAMETERS = (NEAR_PAIRS, SIGNATURES, ROLES, OUTPUTS)
 
     def compute(self, run: Run) -> None:
-        roles = Roles.ORDERED if PAIRS.FOCUS.read(run) else self.ROLES.read(run)
+        roles = Roles.ORDERED if NEAR_PAIRS.FOCUS.read(run) else self.ROLES.read(run)
         method = self.SIGNATURES.read(run, roles)
-        paired, pairing = read_pairs(run.stage(0, 25))
+        paired, pairing = read_pairs(run.stage(0, 25), NEAR_PAIRS)
         signatures = sign(pairing, method.rule, run.stage(25, 50).progress)
         self.SIGNATURES.write(run, signatures)
         comparison = cancellable(

@@ -35,7 +35,7 @@ def signature_report(
         run.progress(1)
         rasters.append([(n, _raster_figure(items, mosaic, profile.mean, n)) for n in shown])
     resolved: dict[str, object] = {
-        "STILL_SPEED": f"{paired.pairs.motion.still_speed_m_s:.4g}",
+        "MAX_DISTANCE": f"{paired.pairs.rule.max_distance_m:g}",
         "ROLES": method.roles.value,
     }
     return render(

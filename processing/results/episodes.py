@@ -22,6 +22,7 @@ _ALIASES = {
     "relation": tr("Relation"),
     "distance": tr("Distance at start"),
     "episodes": tr("Episodes"),
+    "fix_gap": tr("Time between fixes then (s)"),
     **{
         name: tr("Seconds in {relation}", relation=label)
         for calculus in Calculus
@@ -29,8 +30,8 @@ _ALIASES = {
     },
 }
 EPISODES = ResultKind("episodes", ("timeline",), partial(by_relation, arrows=False), _ALIASES)
-ENCOUNTERS = ResultKind("encounters", ("timeline",), by_relation, _ALIASES)
-MATCHES = ResultKind("matches", ("timeline",), by_role)
+ENCOUNTERS = ResultKind("encounters", ("table", "timeline"), by_relation, _ALIASES)
+MATCHES = ResultKind("matches", ("table", "timeline"), by_role, _ALIASES)
 
 
 def episode_tables(paired: PairedLayer, encounters: Encounters) -> Iterator[Table]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -144,9 +146,23 @@ def test_a_moving_frame_on_the_earth_and_across_a_gap_of_the_reference():
     assert (encounters.end_us - encounters.start_us).tolist() == [9e6, 10e6] * 3
 
 
-def test_the_automatic_still_speed():
-    walks = {0: straight((0, 0), (3, 4)), 1: straight((0, 9), (0, 1))}
-    assert pair_up(as_tracks(walks)).rule.still_speed_m_s == pytest.approx(0.1)
+@pytest.mark.parametrize("seed", range(8))
+def test_continuous_labels_are_those_of_ever_finer_steps(seed):
+    tracks = as_tracks(random_walks(seed, objects=3, fixes=12, dimensions=2 + seed % 2, spread=4))
+    rule = PairRule(list(Calculus)[seed // 2 % 2], seed % 3 * 2.5, still_speed_m_s=0.7)
+    exact = replace(pair_up(tracks, rule), continuous=True).encounters()
+    fine = pair_up(tracks, replace(rule, step_s=0.0005)).encounters()
+    assert (exact.k.tolist(), exact.l.tolist()) == (fine.k.tolist(), fine.l.tolist())
+    np.testing.assert_allclose(exact.start_us, fine.start_us, atol=1000)
+    np.testing.assert_allclose(exact.end_us, fine.end_us, atol=1000)
+    np.testing.assert_allclose(exact.seconds_per_relation(), fine.seconds_per_relation(), atol=0.02)
+    np.testing.assert_allclose(exact.columns()["min_dist"], fine.columns()["min_dist"], atol=1e-6)
+
+
+@pytest.mark.parametrize("side", [0, 4])
+def test_a_pass_within_one_step_shows_approach_and_parting(side):
+    walks = {0: through((0, 0), (100, 0)), 1: through((90, side), (-30, side))}
+    assert written(label(walks, still_speed_m_s=None, max_distance_m=10)) == "(- -) (0 0) (+ +)"
 
 
 APART = {"a": straight((0, 0), (1, 0)), "b": straight((0, 250), (1, 0))}

@@ -7,7 +7,8 @@ import pytest
 from movesig.core.errors import InputError
 from movesig.core.qtc.matches import Timing, find_matches
 from movesig.core.qtc.pairing import pair_up
-from movesig.core.qtc.patterns import PRESETS, parse_pattern
+from movesig.core.qtc.patterns import parse_pattern
+from movesig.core.qtc.presets import PRESETS
 from movesig.core.qtc.rule import PairRule
 from movesig.test.naive import patterns as naive
 from movesig.test.naive.qtc import all_encounters
@@ -40,10 +41,11 @@ def test_matches_equal_the_naive_ones(seed):
     walks = random_walks(seed, objects=4)
     expected = [
         event
-        for encounter in all_encounters(walks, still_speed=0.3, max_distance=8)
+        for encounter in all_encounters(walks, still_speed=0.3, max_distance=8, max_gap=5)
         for event in naive.events(*encounter, regexes, 1.5, 0.75)
     ]
-    assert search(walks, text, Timing(1.5, 0.75), still_speed_m_s=0.3, max_distance_m=8) == expected
+    rule = {"still_speed_m_s": 0.3, "max_distance_m": 8, "max_gap_s": 5}
+    assert search(walks, text, Timing(1.5, 0.75), **rule) == expected
 
 
 STANDING = straight((12, 0), (0, 0), 16)
@@ -76,7 +78,7 @@ def test_turning_back_is_not_passing(preset):
 
     way = {"overtake": 1, "meet and pass": -1, "pass a standing object": 0}[preset]
     walks = {0: there_and_back(0, 1), 1: there_and_back(20, way)}
-    assert len(search(walks, PRESETS[preset])) == 1
+    assert len(search(walks, PRESETS[preset].sequence)) == 1
     assert search(walks, preset) == []
 
 

@@ -18,7 +18,10 @@ def test_the_first_relation_picks_the_coarsest_block():
     assert B.symbols(B.layout(1)[0, 2]) == "(- +)"
     overtake = B.layout(3)[0 * 9 + 1 * 3 + 2, 2 * 9 + 1 * 3 + 0]
     assert B.symbols(overtake) == "(- +) (0 0) (+ -)"
-    assert B.words(overtake) == "k follows l; then both keep their distance; then l follows k"
+    assert (
+        B.words(overtake)
+        == "k follows l; then neither moves toward or away from the other; then l follows k"
+    )
     assert B.symbols(B.mirror[overtake]) == "(+ -) (0 0) (- +)"
     assert B.cell_of(B.relations_of(overtake)) == overtake
     assert C.symbols(C.layout(1)[0 * 3 + 2, 1 * 3 + 0]) == "(- 0 + -)"

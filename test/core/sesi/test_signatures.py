@@ -123,5 +123,5 @@ def test_short_last_windows_are_dropped_and_counted():
     ]
     with pytest.raises(InputError, match="`window_s`"):
         signed(tracks, window_s=21)
-    with pytest.raises(LimitError, match="Raise WINDOW"):
+    with pytest.raises(LimitError, match="Raise `window_s`"):
         signed(tracks, window_s=1e-6)

@@ -57,13 +57,14 @@ def test_episodes_and_encounters_describe_an_overtake(qgis, tmp_path):
         "qtclabel",
         **walks_file(tmp_path / "points.csv", walks),
         TIME_UNIT=2,
+        STILL_SPEED=0.03,
         FOCUS="id = 'slow'",
         ENCOUNTERS="TEMPORARY_OUTPUT",
     )
     names = ["id_k", "id_l", "seq", "relation", "meaning", "t_start", "t_end", "duration"]
     assert [[row[name] for name in names] for row in outcome.rows()] == [
         ["slow", "fast", 1, "(+ -)", "l follows k", 0, 5, 10],
-        ["slow", "fast", 2, "(0 0)", "both keep their distance", 5, 5, 0],
+        ["slow", "fast", 2, "(0 0)", "neither moves toward or away from the other", 5, 5, 0],
         ["slow", "fast", 3, "(- +)", "k follows l", 5, 10, 10],
     ]
     first = next(outcome.layer().getFeatures())
@@ -71,6 +72,6 @@ def test_episodes_and_encounters_describe_an_overtake(qgis, tmp_path):
     assert first["distance"] == pytest.approx(97**0.5)
 
     (encounter,) = outcome.layer("ENCOUNTERS").getFeatures()
-    figures = ["min_dist", "t_closest", "time_pm", "time_mp", "time_zz", "episodes"]
-    assert [encounter[name] for name in figures] == [4, 4.5, 10, 10, 0, 3]
+    figures = ["min_dist", "t_closest", "time_pm", "time_mp", "time_zz", "episodes", "fix_gap"]
+    assert [encounter[name] for name in figures] == [4, 4.5, 10, 10, 0, 3, 2]
     assert encounter.geometry().asWkt() == "MultiLineString ((9 0, 19 0),(0 4, 30 4))"

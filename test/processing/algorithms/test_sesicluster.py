@@ -44,7 +44,9 @@ def test_distances_equal_the_naive_ones_whatever_the_names_and_row_order(qgis, t
     names = "fbdaec"
     renamed = {names[n]: random.Random(n).sample(walk, len(walk)) for n, walk in walks.items()}
     points = walks_file(tmp_path / "points.csv", renamed)
-    results = qgis_process("sesicluster", **points, STILL_SPEED=0.2, **outputs(tmp_path))
+    results = qgis_process(
+        "sesicluster", **points, STILL_SPEED=0.2, MAX_DISTANCE=0, **outputs(tmp_path)
+    )
     index = {
         row["sig_id"]: place[frozenset(map(names.index, (row["id_k"], row["id_l"])))]
         for row in rows(results["OUTPUT"])
