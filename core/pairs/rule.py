@@ -23,5 +23,5 @@ class EncounterRule:
     """The id of the object whose position is subtracted from all in its scene."""
     facing: str = ""
     """The id of the object whose direction from the reference is held fixed."""
-    still_share: float = 0.05
+    still_share: float = 0.03
     """An object's own still speed, as a share of its pace."""

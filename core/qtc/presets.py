@@ -89,7 +89,7 @@ def _passes(pair: PairPaths, first: Episodes, last: Episodes, other: str) -> Ver
         # An overtake takes long, and a record may begin or end in the middle of it.
         everyone = np.arange(len(pair))
         cut_short = ~(clear(everyone, before_us) & clear(everyone, after_us))
-        decisive = (k_travel >= abeam) & (k_travel >= _CLEARLY_FASTER * l_travel)
+        decisive = k_travel >= _CLEARLY_FASTER * l_travel
         turned |= cut_short & decisive & (turn <= _TURN_IF_CUT_SHORT)
     return Verdict(happened & turned, before_us, after_us, closest_us, closest)
 

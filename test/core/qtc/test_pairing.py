@@ -149,7 +149,7 @@ def test_a_moving_frame_on_the_earth_and_across_a_gap_of_the_reference():
 @pytest.mark.parametrize("seed", range(8))
 def test_continuous_labels_are_those_of_ever_finer_steps(seed):
     tracks = as_tracks(random_walks(seed, objects=3, fixes=12, dimensions=2 + seed % 2, spread=4))
-    rule = PairRule(list(Calculus)[seed // 2 % 2], seed % 3 * 2.5, still_speed_m_s=0.7)
+    rule = PairRule(list(Calculus)[seed // 2 % 2], seed % 3 * 4, still_speed_m_s=0.7)
     exact = replace(pair_up(tracks, rule), continuous=True).encounters()
     fine = pair_up(tracks, replace(rule, step_s=0.0005)).encounters()
     assert (exact.k.tolist(), exact.l.tolist()) == (fine.k.tolist(), fine.l.tolist())
