@@ -37,10 +37,6 @@ def parameter_name(setting: str) -> str:
     return _RENAMED.get(setting) or re.sub(r"(_m)?(_s)?$", "", setting, count=1).upper()
 
 
-def with_parameter_names(message: str) -> str:
-    return re.sub(r"`([a-z][a-z_]*)`", lambda found: parameter_name(found[1]), message)
-
-
 def worded(algorithm: QgsProcessingAlgorithm, template: str, values: Mapping[str, object]) -> str:
     """A message of a run, as `tr` makes it, for whoever started the run."""
     provider = algorithm.provider()

@@ -12,9 +12,6 @@ from ..core.language import tr
 from ..processing.samples import SAMPLES
 from ..processing.setting_names import parameter_name
 
-FOR_THE_PANEL = "sesicluster", "findpattern", "qtclabel", "hypersesi", "cdtw", "fuzzysimilarity"
-"""The algorithms whose layers the panel shows."""
-
 
 def algorithm(name: str) -> QgsProcessingAlgorithm:
     return QgsApplication.processingRegistry().algorithmById(f"movesig:{name}")

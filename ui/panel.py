@@ -10,11 +10,10 @@ from typing import Any
 from qgis.core import Qgis, QgsIconUtils, QgsMapLayer, QgsProject, QgsVectorLayer
 from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QStackedWidget
+from qgis.PyQt.QtWidgets import QDockWidget, QStackedWidget
 
 from ..core.language import tr
 from ..processing.resources import icon
-from .canvas.marks import Marks
 from .canvas.outline import Outline
 from .explorer import Explorer
 from .launch import open_dialog
@@ -23,6 +22,7 @@ from .model.cutting import Cutting
 from .model.panel_model import PanelModel
 from .model.result import is_result
 from .model.source import vector_layers
+from .model.summaries import Summaries
 from .state import State
 from .toolbar import Toolbar
 from .welcome import Welcome
@@ -39,10 +39,11 @@ class MovesigPanel(QgsDockWidget):
         self.setObjectName("MovesigDock")
         self._iface, self._project = iface, QgsProject.instance()
         self.model = PanelModel(self._project)
-        self.marks = Marks(iface.mapCanvas())
         self.outline = Outline(self.model, iface.mapCanvas())
-        self.cutting = Cutting(self.model, self._project)
-        self.explorer = Explorer(self.model, self.cutting, self.marks)
+        self.summaries = Summaries(self.model)
+        self.cutting = Cutting(self.model, self.summaries, self._project)
+        self.explorer = Explorer(self.model, self.summaries, self.cutting, iface.mapCanvas())
+        self.marks = self.explorer.marks
         self.toolbar = Toolbar(iface, self.model, self.explorer, self.marks)
         self.results = Choices(tr("The result to show"))
         self.welcome, self.notice = Welcome(iface, self._project), Text(centred=True)
@@ -60,9 +61,10 @@ class MovesigPanel(QgsDockWidget):
         self._settle.timeout.connect(self._on_layers_settled)
         self.model.result_changed.connect(self._show_page)
         self.results.activated.connect(self._choose)
-        self.toolbar.asked.connect(self._ask)
-        self.toolbar.failed.connect(self._warn)
-        self.cutting.failed.connect(self._warn)
+        self.welcome.asked.connect(self._ask)
+        self.toolbar.ask.triggered.connect(self._turn_page)
+        for part in self.toolbar, self.cutting, self.explorer.player:
+            part.failed.connect(self._warn)
         self.cutting.stored.connect(self._on_stored)
         self.visibilityChanged.connect(self._on_visibility)
         # Floating or docking hides the panel for a moment, which is not closing it.
@@ -71,6 +73,9 @@ class MovesigPanel(QgsDockWidget):
         self._recheck.timeout.connect(self._attach)
         project, self._links = self._project, Links()
         self._links.add(self._follow, iface.currentLayerChanged)
+        self._viewer = iface.mainWindow().findChild(QDockWidget, "ResultsViewer")
+        if self._viewer is not None:
+            self._links.add(self._on_visibility, self._viewer.visibilityChanged)
         self._links.add(self._on_added, project.layersAdded)
         self._links.add(self._on_tree, project.layersRemoved, project.layerTreeRoot().nameChanged)
         self._links.add(self._write_state, project.writeProject)
@@ -84,12 +89,13 @@ class MovesigPanel(QgsDockWidget):
         self.model.close()
         self.cutting.close()
         self.outline.close()
-        self.marks.remove()
+        for marks in self.explorer.overlays:
+            marks.remove()
 
     def state(self) -> State:
         if not self._attached:
             return replace(self._state, open=False)
-        model, share = self.model, self.explorer.tree_share
+        model = self.model
         return State(
             open=True,
             layer_id="" if model.layer is None else model.layer.id(),
@@ -97,19 +103,32 @@ class MovesigPanel(QgsDockWidget):
             tab=self.explorer.tab,
             length=self.explorer.signature.chosen_length,
             trial_cut=-1.0 if model.trial_cut is None else model.trial_cut,
-            tree_share=self._state.tree_share if share is None else share,
+            tree_share=self.explorer.tree_share,
         )
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self.explorer.fit(self.size())
 
-    def _on_visibility(self, visible: bool) -> None:
-        self.marks.setOpacity(visible)
+    def _on_visibility(self) -> None:
         self._recheck.start(0)
+
+    def _keep_room(self) -> None:
+        """Processing opens its Results Viewer after a run, which would halve the panel."""
+        window, viewer = self._iface.mainWindow(), self._viewer
+        if viewer is None or viewer.isHidden() or viewer.isFloating() or self.isFloating():
+            return
+        beside = window.dockWidgetArea(viewer) == window.dockWidgetArea(self)
+        if beside and viewer not in window.tabifiedDockWidgets(self):
+            window.tabifyDockWidget(self, viewer)
+            self.raise_()
 
     def _attach(self) -> None:
         opened = not self.isHidden()
+        if opened:
+            self._keep_room()
+        for marks in self.explorer.overlays:
+            marks.setOpacity(not self.visibleRegion().isEmpty())
         if opened and not self._attached:
             self._attached = True
             self._restore(prefer_active=not self._state.open)
@@ -127,8 +146,8 @@ class MovesigPanel(QgsDockWidget):
 
     def _restore(self, prefer_active: bool) -> None:
         state, active = self._state, self._iface.activeLayer()
+        self.explorer.tree_share = state.tree_share if 0 <= state.tree_share <= 1 else 0.5
         self.explorer.show_tab(state.tab)
-        self.explorer.divide(state.tree_share)
         self.explorer.signature.chosen_length = max(state.length, 0)
         layer = self._project.mapLayer(state.layer_id)
         if prefer_active and is_result(active) and active is not layer:
@@ -159,8 +178,14 @@ class MovesigPanel(QgsDockWidget):
         if not self._attached:
             return
         if (layer := _best(added)) is not None:
+            if self.explorer.tab != "teach":  # which says what the new layer has learnt
+                self.explorer.tab = ""
             self._iface.setActiveLayer(layer)
             self._follow(layer)
+            if (node := self._project.layerTreeRoot().findLayer(layer)) is not None:
+                node.setExpanded(True)
+            if not self.isFloating():
+                self.raise_()
         elif self.model.layer is None and self.model.model_file is None:
             self._follow(_best(vector_layers(self._project)))
         self._list_results()
@@ -175,7 +200,6 @@ class MovesigPanel(QgsDockWidget):
         if model.model_file:
             entries.insert(0, (icon("trainfuzzy"), model.model_file.name, ""))
         self.results.fill(entries, "" if model.layer is None else model.layer.id())
-        self.results.parentWidget().setVisible(bool(entries))
         self.welcome.refresh()
 
     def _choose(self) -> None:
@@ -190,17 +214,25 @@ class MovesigPanel(QgsDockWidget):
         self.notice.setText(model.problem or tr("Reading…"))
         if model.result or model.fuzzy:
             self.explorer.arrange()
-            self._pages.setCurrentWidget(self.explorer)
-        else:
-            self._pages.setCurrentIndex(model.layer is not None or model.model_file is not None)
+        self.toolbar.ask.setEnabled(model.layer is not None or model.model_file is not None)
+        self.toolbar.ask.setChecked(not self.toolbar.ask.isEnabled())
+        self._turn_page()
+
+    def _turn_page(self) -> None:
+        model, asking = self.model, self.toolbar.ask.isChecked()
+        self.results.parentWidget().setVisible(not asking)
+        self._pages.setCurrentIndex(0 if asking else 2 if model.result or model.fuzzy else 1)
+        if asking:
+            self.welcome.refresh(model.source.layer)
 
     def _ask(self, name: str) -> None:
-        source = self.model.source.layer
-        open_dialog(self._iface, name, self.welcome.layer if source is None else source)
+        """The points of the result that is shown are read as they were for it."""
+        points, source = self.welcome.layer, self.model.source
+        open_dialog(self._iface, name, points, source.stored if points is source.layer else None)
 
     def _on_stored(self) -> None:
         self._iface.setActiveLayer(self.model.layer)  # the one that Undo and Save act on
-        text = tr("The cut is stored. Save the layer's edits to keep it, or undo it.")
+        text = tr("The layer has the new clusters. Save its edits, or undo them.")
         self._iface.messageBar().pushMessage(TITLE, text, Qgis.MessageLevel.Info, 6)
 
     def _warn(self, text: str) -> None:

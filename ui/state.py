@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, fields
 
 from qgis.core import QgsProject
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ENTRY = "movesig", "dock"
+_TABS_OF_VERSION_1 = "dendrogram", "timeline", "neighbours", "fuzzy"
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,8 @@ class State:
     layer_id: str = ""
     model_file: str = ""
     """As the project writes paths."""
-    tab: int = 0
+    tab: str = ""
+    """Its name in `explorer.py`; empty for a result's first."""
     length: int = 0
     """Of the patterns shown; 0 is automatic."""
     trial_cut: float = -1.0
@@ -35,5 +37,7 @@ class State:
             stored = dict(json.loads(project.readEntry(*_ENTRY)[0]))
         except (ValueError, TypeError):
             stored = {}
+        if stored.get("format") == 1 and stored.get("tab") in range(len(_TABS_OF_VERSION_1)):
+            stored["tab"] = _TABS_OF_VERSION_1[int(stored["tab"])]
         sound = [f.name for f in fields(cls) if type(stored.get(f.name)) is type(f.default)]
         return cls(**{name: stored[name] for name in sound})

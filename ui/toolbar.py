@@ -11,29 +11,28 @@ from qgis.PyQt.QtWidgets import QAction, QFileDialog, QMenu, QToolBar, QToolButt
 
 from ..core.errors import InputError
 from ..core.language import tr
-from ..processing.resources import icon
 from ..processing.results.on_load import style_result
 from .canvas.marks import Marks
 from .export import export_plot
-from .launch import FOR_THE_PANEL, algorithm
 from .model.panel_model import PanelModel
 from .plots.plot import Plot
+from .printing import print_plots
 from .widgets import theme_icon
 
 
 class Toolbar(QToolBar):
-    asked = pyqtSignal(str)
-    """The algorithm to open."""
     failed = pyqtSignal(str)
 
     def __init__(self, iface: Any, model: PanelModel, views: QWidget, marks: Marks) -> None:
         super().__init__()
         self._iface, self._model, self._views, self._marks = iface, model, views, marks
         self.setIconSize(iface.iconSize(True))
-        algorithms = self._menu("processingAlgorithm", tr("Run an algorithm"))
-        for name in FOR_THE_PANEL:
-            action = algorithms.addAction(icon(name), algorithm(name).displayName() + "…")
-            action.triggered.connect(lambda _=False, name=name: self.asked.emit(name))
+        self.ask = self.addAction(theme_icon("processingAlgorithm"), tr("Ask"))
+        self.ask.setToolTip(tr("Show the questions, to ask another"))
+        self.ask.setCheckable(True)
+        self.widgetForAction(self.ask).setToolButtonStyle(
+            Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+        )
         self._add("mActionFileOpen", tr("Open a fuzzy model…"), self._open_model)
         self.addSeparator()
         self.pick = self._add("mActionSelectRectangle", tr("Select on the map"), self._pick_on_map)
@@ -47,6 +46,9 @@ class Toolbar(QToolBar):
         self.restyle.setIconText(tr("Colour map"))
         self.addSeparator()
         self.show_all = self._add("mActionZoomFullExtent", tr("Zoom the plots out"), self._show_all)
+        self.print = self._add(
+            "mActionNewLayout", tr("Put the map and the plots into a print layout"), self._print
+        )
         self.exports = self._menu("mActionSaveMapAsImage", tr("Export a plot as PNG or SVG"))
         self.exports.aboutToShow.connect(self._offer_exports)
         for signal in model.result_changed, model.selection_changed:
@@ -78,7 +80,7 @@ class Toolbar(QToolBar):
         self.widgetForAction(self.restyle).setToolButtonStyle(style)
         self.zoom.setEnabled(mapped and len(model.selection) > 0)
         self.deselect.setEnabled(len(model.selection) > 0)
-        for action in self.show_all, self.exports.menuAction():
+        for action in self.show_all, self.print, self.exports.menuAction():
             action.setEnabled(bool(model.result or model.fuzzy))
 
     def _plots(self) -> list[Plot]:
@@ -91,6 +93,10 @@ class Toolbar(QToolBar):
         for plot in self._plots():
             action = self.exports.addAction(plot.title + "…")
             action.triggered.connect(lambda _=False, plot=plot: export_plot(plot, self.failed.emit))
+
+    def _print(self) -> None:
+        if self._model.layer is not None or self._plots():
+            print_plots(self._iface, self._plots(), self._model.layer)
 
     def _show_all(self) -> None:
         for plot in self._plots():
@@ -107,12 +113,8 @@ class Toolbar(QToolBar):
 
     def _zoom(self) -> None:
         """A trajectory comes with the neighbours that are marked."""
-        canvas, marked = self._iface.mapCanvas(), self._marks.extent()
-        if marked is not None and len(self._model.selection) == 1:
-            marked.scale(1.15)
-            canvas.zoomToFeatureExtent(marked)
-        else:
-            canvas.zoomToSelected(self._model.layer)
+        if len(self._model.selection) > 1 or not self._marks.zoom_to_lines():
+            self._iface.mapCanvas().zoomToSelected(self._model.layer)
 
     def _deselect(self) -> None:
         self._model.select(self._model.selection[:0])

@@ -6,14 +6,16 @@ import json
 from typing import Any
 
 from qgis.core import QgsExpression, QgsFeatureRequest, QgsVectorLayer
-from qgis.PyQt.QtCore import QVariant
+
+from ..reading.batches import plain
 
 
 def stored_text(value: Any) -> str:
     """Empty for NULL. Saving edits to GeoJSON turns JSON text into objects; this turns it back."""
     if isinstance(value, (dict, list)):
         return json.dumps(value, ensure_ascii=False, default=lambda null: None)
-    return "" if value is None or isinstance(value, QVariant) else str(value)
+    value = plain(value)
+    return "" if value is None else str(value)
 
 
 def first_text(layer: QgsVectorLayer, field: str) -> str:

@@ -55,7 +55,10 @@ def by_cluster(
         (number, palette.cluster_colour(number), cluster_title(number, names[number]))
         for number in sorted(names, key=lambda number: (number == 0, number))
     )
-    renderer = by_category(layer, expression, categories)
+    # A whole group's paths run on from window to window, and arrows on each would bury them.
+    shapes = (each.geometry() for each in layer.getFeatures(QgsFeatureRequest().setLimit(1)))
+    arrows = all(len(shape.asGeometryCollection()) <= 2 for shape in shapes)
+    renderer = by_category(layer, expression, categories, arrows)
     renderer.setOrderBy(QgsFeatureRequest().addOrderBy(expression).orderBy())
     renderer.setOrderByEnabled(True)
     return renderer

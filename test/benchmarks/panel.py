@@ -77,7 +77,7 @@ def measure_size(stage, folder, pairs):
         model.try_cut(float(np.quantile(model.result.tree.joins, rng.uniform(0.97, 0.999))))
 
     def zoom():
-        views.tree.plot.box.setXRange(0, pairs * rng.uniform(0.05, 0.9))
+        views.dendrogram.plot.box.setXRange(0, pairs * rng.uniform(0.05, 0.9))
 
     times = {
         "Select one feature": milliseconds(select(1)),
@@ -90,7 +90,7 @@ def measure_size(stage, folder, pairs):
         "Store the cut": milliseconds(stage.panel.cutting.store, 1),
         "Open the layer": milliseconds(lambda: model.show_layer(layer), 3),
     }
-    stage.show(views.timeline)
+    stage.show("timeline")
     return {**times, "Select one, with its timeline": milliseconds(select(1))}
 
 

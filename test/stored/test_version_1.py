@@ -70,4 +70,4 @@ def test_the_panels_project_entry_opens_whole(qgis):
         '"length": 2, "trial_cut": 0.5, "tree_share": 0.25}'
     )
     project.writeEntry("movesig", "dock", stored)
-    assert State.read(project) == State(True, "a", "./m.json", 1, 2, 0.5, 0.25)
+    assert State.read(project) == State(True, "a", "./m.json", "timeline", 2, 0.5, 0.25)

@@ -30,6 +30,7 @@ class Fixtures:
         """Signatures of the sample ships in five clusters, shown in the panel and on the map."""
         layer = stage.run_sample("sesicluster", "ships", CLUSTERS=5)
         stage.zoom_to(layer)
+        stage.show("dendrogram")
         return layer
 
     def pytest_runtest_logreport(self, report):

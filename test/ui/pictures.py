@@ -46,7 +46,7 @@ def pair(stage):
     layer = in_harbour(stage, "sesicluster", CLUSTERS=6)
     layer.selectByIds([max(layer.getFeatures(), key=lambda each: len(each["signature"])).id()])
     stage.panel.toolbar.zoom.trigger()
-    stage.show(stage.views.timeline)
+    stage.show("timeline")
     stage.desktop.move(stage.views.timeline.plot.viewport())
 
 

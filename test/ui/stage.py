@@ -71,10 +71,11 @@ class Stage:
         points, suited = self.sample(name)
         return self.run(algorithm, points, output, **{**suited, **parameters})
 
-    def show(self, view):
+    def show(self, tab):
         tabs = self.views.tabs
-        if tabs.count() > 1:
-            self.desktop.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(view)).center())
+        at = [tabs.tabData(at) for at in range(tabs.count())].index(tab)
+        if at != tabs.currentIndex():
+            self.desktop.click(tabs, tabs.tabRect(at).center())
         self.settle()
 
     def zoom_to(self, layer, margin=1.1):

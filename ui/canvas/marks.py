@@ -13,15 +13,16 @@ from qgis.core import (
     QgsGeometry,
     QgsPointXY,
     QgsProject,
-    QgsRectangle,
 )
 from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QRectF, Qt
+from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 
 VEIL = 0.65
 _Z_ABOVE_THE_MAP = 100
+_SMALLEST_SHARE = 0.25
+_LONGEST_LABEL_ON_A_DOT = 3
 
 
 class Dot(NamedTuple):
@@ -47,7 +48,7 @@ class Marks(QgsMapCanvasItem):
         self.dots: Sequence[Dot] = []
         self.lines: Sequence[Line] = []
         self._crs = QgsCoordinateReferenceSystem()
-        self._veil = 0.0
+        self._veil, self.caption = 0.0, ""
         self.setZValue(_Z_ABOVE_THE_MAP)
         self.hide()
 
@@ -57,9 +58,11 @@ class Marks(QgsMapCanvasItem):
         dots: Sequence[Dot],
         lines: Sequence[Line],
         veil: float = 0,
+        caption: str = "",
     ) -> None:
         """`veil`, from 0 to 1, fades the map under the marks."""
         self._crs, self.dots, self.lines, self._veil = crs, dots, lines, veil
+        self.caption = caption
         self.updatePosition()
         self.show()
 
@@ -67,20 +70,28 @@ class Marks(QgsMapCanvasItem):
         self.dots, self.lines = [], []
         self.hide()
 
-    def extent(self) -> QgsRectangle | None:
-        """Of the lines, in the map's CRS."""
-        if not self.lines:
-            return None
-        whole = QgsGeometry.collectGeometry([line.shape for line in self.lines])
-        try:
-            whole.transform(self._to_map())
-        except QgsCsException:
-            return None
-        return whole.boundingBox()
+    def zoom_to_lines(self) -> bool:
+        """Whether there are any."""
+        if self.lines:
+            shapes = QgsGeometry.collectGeometry([line.shape for line in self.lines])
+            self.bring_into_view(self._crs, shapes, always=True)
+        return bool(self.lines)
 
-    def _to_map(self) -> QgsCoordinateTransform:
+    def bring_into_view(
+        self, crs: QgsCoordinateReferenceSystem, shape: QgsGeometry, always: bool = False
+    ) -> None:
+        """Unless `always`, the map stays as it is if the shape is in it and not tiny."""
+        with suppress(QgsCsException):
+            shape.transform(self._to_map(crs))
+            wanted, now = shape.boundingBox(), self._canvas.extent()
+            share = max(wanted.width() / now.width(), wanted.height() / now.height())
+            if always or not now.contains(wanted) or share < _SMALLEST_SHARE:
+                wanted.scale(1.25)
+                self._canvas.zoomToFeatureExtent(wanted)
+
+    def _to_map(self, crs: QgsCoordinateReferenceSystem) -> QgsCoordinateTransform:
         target = self._canvas.mapSettings().destinationCrs()
-        return QgsCoordinateTransform(self._crs, target, QgsProject.instance())
+        return QgsCoordinateTransform(crs, target, QgsProject.instance())
 
     def remove(self) -> None:
         self._canvas.scene().removeItem(self)
@@ -93,7 +104,7 @@ class Marks(QgsMapCanvasItem):
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        transform, veil = self._to_map(), self._canvas.canvasColor()
+        transform, veil = self._to_map(self._crs), self._canvas.canvasColor()
         veil.setAlphaF(self._veil)
         painter.fillRect(self._canvas.sceneRect(), veil)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -103,6 +114,9 @@ class Marks(QgsMapCanvasItem):
         for dot in self.dots:
             with suppress(QgsCsException):
                 self._paint_dot(painter, dot, transform)
+        if self.caption:
+            top = QPointF(self._canvas.sceneRect().center().x(), 16)
+            self._paint_label(painter, top, self.caption, "#333333")
 
     def _paint_line(self, painter: QPainter, line: Line, transform: QgsCoordinateTransform) -> None:
         shape = QgsGeometry(line.shape)
@@ -115,18 +129,32 @@ class Marks(QgsMapCanvasItem):
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.setPen(pen)
             for part in parts:
+                if len(part) == 1:
+                    painter.setBrush(Qt.BrushStyle.NoBrush)
+                    painter.drawEllipse(part[0], 8, 8)
                 painter.drawPolyline(part)
 
     def _paint_dot(self, painter: QPainter, dot: Dot, transform: QgsCoordinateTransform) -> None:
+        """A long label stands above its dot, so as not to hide the place."""
+        place = self.toCanvasCoordinates(transform.transform(dot.place))
+        if not 0 < len(dot.label) <= _LONGEST_LABEL_ON_A_DOT:
+            painter.setPen(QPen(QColor("white"), 1.5))
+            painter.setBrush(QColor(dot.colour))
+            painter.drawEllipse(place, 5.5, 5.5)
+            place -= QPointF(0, 18)
+        if dot.label:
+            self._paint_label(painter, place, dot.label, dot.colour)
+
+    def _paint_label(self, painter: QPainter, place: QPointF, label: str, colour: str) -> None:
         font = self._canvas.font()
         font.setBold(True)
         font.setPointSizeF(0.85 * font.pointSizeF())
         metrics = QFontMetricsF(font)
         height = metrics.height() + 3
-        box = QRectF(0, 0, max(height, metrics.horizontalAdvance(dot.label) + 8), height)
-        box.moveCenter(self.toCanvasCoordinates(transform.transform(dot.place)))
+        box = QRectF(0, 0, max(height, metrics.horizontalAdvance(label) + 8), height)
+        box.moveCenter(place)
         painter.setFont(font)
         painter.setPen(QPen(QColor("white"), 1.5))
-        painter.setBrush(QColor(dot.colour))
+        painter.setBrush(QColor(colour))
         painter.drawRoundedRect(box, height / 2, height / 2)
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, dot.label)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsFeatureRequest
+from qgis.core import QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerTemporalContext
 from qgis.gui import QgsMapCanvas
 
 from ..links import Links
@@ -19,8 +19,9 @@ class Outline:
         self.marks = Marks(canvas)
         self.marks.setZValue(self.marks.zValue() - 1)
         self._links = Links()
-        changes = model.result_changed, model.selection_changed, canvas.layersChanged
-        self._links.add(self._draw, *changes)
+        self._links.add(self._draw, model.result_changed, model.selection_changed)
+        self._links.add(self._draw, canvas.layersChanged, canvas.temporalRangeChanged)
+        self._links.add(self._draw, canvas.renderStarting)  # the controller is turned off unsaid
 
     def close(self) -> None:
         self._links.clear()
@@ -33,10 +34,21 @@ class Outline:
             return
         if not 0 < len(rows) <= _MOST_FEATURES:
             return
-        request = QgsFeatureRequest().setFilterFids(result.fids[rows].tolist()).setNoAttributes()
-        shapes = [each.geometry() for each in layer.getFeatures(request) if each.hasGeometry()]
+        request = QgsFeatureRequest().setFilterFids(result.fids[rows].tolist())
+        if now := self._time_filter(layer):
+            test, context = QgsFeatureRequest().setFilterExpression(now), layer.getFeatures(request)
+            features = filter(test.acceptFeature, context)
+        else:
+            features = layer.getFeatures(request.setNoAttributes())
+        shapes = [each.geometry() for each in features if each.hasGeometry()]
         if sum(shape.constGet().nCoordinates() for shape in shapes) <= _MOST_VERTICES:
             colour = self._canvas.selectionColor().name()
-            self.marks.draw(
-                layer.crs(), [], [Line(shape, colour, 2, "#333333") for shape in shapes]
-            )
+            self.marks.draw(layer.crs(), [], [Line(each, colour, 2, "#333333") for each in shapes])
+
+    def _time_filter(self, layer: QgsVectorLayer) -> str:
+        """What the Temporal Controller lets the map show; empty for everything."""
+        if not self._canvas.mapSettings().isTemporal():
+            return ""
+        context = QgsVectorLayerTemporalContext()
+        context.setLayer(layer)
+        return layer.temporalProperties().createFilterString(context, self._canvas.temporalRange())

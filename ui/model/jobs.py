@@ -8,7 +8,7 @@ from qgis.core import QgsApplication, QgsTask
 
 from ...core.errors import Cancelled, MovesigError
 from ...core.progress import Progress, silent
-from ...processing.setting_names import with_parameter_names
+from ...processing.setting_names import with_labels
 
 Work = Callable[[Progress], Any]
 
@@ -53,7 +53,7 @@ class Job:
         if not isinstance(outcome, Exception):
             self._done(outcome)
             return
-        self._failed(with_parameter_names(str(outcome)))
+        self._failed(with_labels(outcome) if isinstance(outcome, MovesigError) else str(outcome))
         if not isinstance(outcome, MovesigError):
             raise outcome
 

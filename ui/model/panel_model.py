@@ -6,25 +6,27 @@ that it has, so nothing can loop.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsProject, QgsVectorLayer
+from qgis.core import QgsFeatureRequest, QgsGeometry, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ...core.clock import Clock
+from ...core.clock import SECOND_US, Clock
 from ...core.errors import InputError
 from ...core.fixes.times import NO_TIME
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import MAX_MODEL_BYTES, parse_model
 from ...core.language import tr
-from ...processing.reading.clock import stored_clock, stored_time_us
+from ...processing.reading.clock import stored_time_us
 from ...processing.results.header import damaged
 from ...processing.results.trajectories import read_model
 from ..links import Links
 from .jobs import Job
-from .result import Result, missing_field, read_result
+from .movement import MovementReader
+from .result import Result, clock_of, missing_field, read_result
 from .snapshot import Snapshot
 from .source import Source
 
@@ -35,6 +37,8 @@ class PanelModel(QObject):
     result_changed = pyqtSignal()
     selection_changed = pyqtSignal()
     cut_changed = pyqtSignal()
+    played = pyqtSignal(object)
+    """The time that playing has reached, in microseconds, or None when it stops."""
 
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
@@ -52,6 +56,7 @@ class PanelModel(QObject):
         """Each row's cluster under the cut that is shown."""
         self.source = Source(project)
         self.source.objects_selected.connect(self._select_objects)
+        self.movement = MovementReader(self.source)
         self._reading = Job(tr("Reading a result"), self._take, self._fail)
         self._reread = QTimer(self)
         self._reread.setSingleShot(True)
@@ -116,11 +121,17 @@ class PanelModel(QObject):
             raise InputError("The feature is no longer in the layer.")
         return feature[name]
 
+    def shapes(self, rows: Iterable[int]) -> dict[int, QgsGeometry]:
+        """By row, of those that have one."""
+        if self.layer is None or self.result is None:
+            return {}
+        row_of = {int(self.result.fids[row]): row for row in rows}
+        request = QgsFeatureRequest().setFilterFids(list(row_of)).setNoAttributes()
+        features = self.layer.getFeatures(request)
+        return {row_of[each.id()]: each.geometry() for each in features if each.hasGeometry()}
+
     def clock(self) -> Clock:
-        try:
-            return stored_clock(self.result.header.source if self.result else {})
-        except (KeyError, TypeError, ValueError):
-            raise damaged() from None
+        return clock_of(self.result.header) if self.result else Clock()
 
     def time_us(self, row: int, name: str) -> int:
         time_us = stored_time_us(self.clock(), self.value(row, name))
@@ -132,6 +143,11 @@ class PanelModel(QObject):
         """A bare number says little, so it follows the name of its field: `frame 40`."""
         clock, field = self.clock(), self.source.stored.get("time_field")
         return f"{field} {clock.text(time_us)}" if clock.numeric else clock.text(time_us)
+
+    def rounded_time_text(self, time_us: int, span_us: int) -> str:
+        """To about a pixel of the span, or to the second if that is finer."""
+        step = min(10 ** len(str(span_us // 1_000)), SECOND_US)
+        return self.time_text(round(time_us / step) * step)
 
     def name(self, row: int) -> str:
         """With its start time, where the layer still has that."""
@@ -157,7 +173,7 @@ class PanelModel(QObject):
 
     def _take(self, result: Result) -> None:
         self.result, self.fuzzy, self.problem = result, None, ""
-        if "fuzzy" in result.views:
+        if "fuzzy" in result.kind.views:
             try:
                 self.fuzzy = read_model(self.layer)
             except InputError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,22 +11,30 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsVectorLayer
 
+from ...core.clock import SECOND_US, Clock
 from ...core.errors import InputError
 from ...core.fixes.columns import objects
+from ...core.fixes.times import NO_TIME, Times
 from ...core.language import tr
 from ...core.progress import Progress, portion
 from ...core.sesi.comparison import SignatureComparison
 from ...core.sesi.mosaic import SINGLE, Mosaic
+from ...processing.reading.clock import stored_clock
 from ...processing.results.clusters import TREE_FIELDS, StoredTree, read_tree
 from ...processing.results.header import HEADER_FIELD, Header, damaged
-from ...processing.results.kinds import kind_of
+from ...processing.results.kinds import ResultKind, kind_of
 from ...processing.results.signature_text import SIGNATURE_FIELD, PairIds, read_signatures
 from ...processing.results.signatures import Method, read_method
 from ...processing.results.trajectories import NUMBER_FIELD
 from .snapshot import Snapshot
 
+CLUSTER_NAME, MEMBER_IDS = "cluster_name", "member_ids"
 _OBJECT_FIELDS = "id_k", "id_l", "id", "id_a"
-_NAME_FIELDS = *_OBJECT_FIELDS, "scene", "part", "part_a", "sig_id", "encounter", NUMBER_FIELD
+_NAME_FIELDS = (
+    *_OBJECT_FIELDS,
+    *("scene", "part", "part_a", "sig_id", "encounter", "group", NUMBER_FIELD, MEMBER_IDS),
+)
+_VIEWS_OF_ALL_FIELDS = {"clusters", "table", "groups", "association"}
 
 
 @dataclass(frozen=True)
@@ -64,18 +73,54 @@ class Result:
     header: Header
     fids: np.ndarray
     texts: dict[str, np.ndarray]
-    """The fields that name a row, as far as the layer has them; empty text for NULL."""
+    """The fields that name a row, and those of `titles`; empty text for NULL."""
+    titles: dict[str, str]
+    """The aliases of the fields that users see, if a view shows them all."""
+    numeric: frozenset[str]
     tree: StoredTree | None = None
     signed: Signed | None = None
+    periods_us: np.ndarray | None = None
+    """(2, rows): the starts and the ends, if a view shows all fields."""
     problems: dict[str, str] = field(default_factory=dict)
-    """Why `tree` or `signed` is missing, by that name."""
+    """Why one of the last three is missing, by that name."""
 
     def __len__(self) -> int:
         return len(self.fids)
 
     @property
-    def views(self) -> tuple[str, ...]:
-        return kind_of(self.header).views
+    def kind(self) -> ResultKind:
+        return kind_of(self.header)
+
+    @cached_property
+    def typical(self) -> np.ndarray:
+        return (
+            self.numbers("typical") == 1 if "typical" in self.numeric else np.zeros(len(self), bool)
+        )
+
+    def column(self, name: str) -> np.ndarray:
+        if name not in self.texts:
+            raise missing_field(name)
+        return self.texts[name]
+
+    def numbers(self, name: str) -> np.ndarray:
+        """NaN for NULL."""
+        return _numbers(self.texts, name)
+
+    @property
+    def has_objects(self) -> bool:
+        return bool(self.signed or {MEMBER_IDS, "id_k", "id"} & self.texts.keys())
+
+    def objects(self, row: int) -> list[str]:
+        """The ids of those that take part in a feature."""
+        if self.signed and self.signed.pair_ids:
+            pairs = self.signed.comparison.presence[row].indices.tolist()
+            return list(dict.fromkeys(str(i) for at in pairs for i in self.signed.pair_ids[at]))
+        if MEMBER_IDS in self.texts:
+            try:
+                return [str(member) for member in json.loads(self.texts[MEMBER_IDS][row])]
+            except (ValueError, TypeError):
+                raise damaged(MEMBER_IDS) from None
+        return [self.texts[name][row] for name in ("id_k", "id_l", "id") if name in self.texts]
 
     def rows_of(self, fids: Collection[int]) -> np.ndarray:
         return np.flatnonzero(np.isin(self.fids, np.fromiter(fids, np.int64, len(fids))))
@@ -87,6 +132,8 @@ class Result:
         """The shortest name."""
         if number := self.text("sig_id", row) or self.text("encounter", row):
             return f"#{number}"
+        if number := self.text("group", row):
+            return f"{tr('Group {number}', number=number)} {self.text('id', row)}".strip()
         parts = (self.text(name, row) for name in ("id", "id_a", "part", "part_a"))
         return " #".join(filter(None, parts))
 
@@ -103,6 +150,9 @@ class Result:
         involved = np.zeros(len(self), bool)
         for name in self.texts.keys() & _OBJECT_FIELDS:
             involved |= [whose in wanted for whose in zip(scenes, self.texts[name])]
+        if MEMBER_IDS in self.texts:
+            members = enumerate(map(self.objects, range(len(self))))
+            involved |= [any((scenes[row], i) in wanted for i in ids) for row, ids in members]
         if self.signed and self.signed.pair_ids:
             for scene in {scene for scene, _ in wanted}:
                 pairs = [any((scene, i) in wanted for i in ids) for ids in self.signed.pair_ids]
@@ -115,13 +165,21 @@ def is_result(layer: Any) -> bool:
     return isinstance(layer, QgsVectorLayer) and layer.fields().lookupField(HEADER_FIELD) >= 0
 
 
+def clock_of(header: Header) -> Clock:
+    try:
+        return stored_clock(header.source)
+    except (KeyError, TypeError, ValueError):
+        raise damaged() from None
+
+
 def missing_field(name: str) -> InputError:
     return InputError("This needs the field {field}, which the layer no longer has.", field=name)
 
 
 def read_result(snapshot: Snapshot, progress: Progress) -> Result:
     """A part that cannot be read is left out, so that the other views still work."""
-    names = [HEADER_FIELD, *_NAME_FIELDS, *TREE_FIELDS, SIGNATURE_FIELD]
+    titles = _titles(snapshot)
+    names = [HEADER_FIELD, *_NAME_FIELDS, *titles, *TREE_FIELDS, SIGNATURE_FIELD]
     fids, texts = snapshot.columns(names, portion(progress, 0, 0.7))
     if HEADER_FIELD not in texts:
         raise missing_field(HEADER_FIELD)
@@ -140,25 +198,60 @@ def read_result(snapshot: Snapshot, progress: Progress) -> Result:
     texts = {name: values[order] for name, values in texts.items()}
     parts: dict[str, Any] = {}
     problems = {}
-    for part, view, read in ("tree", "clusters", _tree), ("signed", "signature", _signed):
+    for part, wanted, read in (
+        ("tree", "clusters" in views, _tree),
+        ("signed", "signature" in views, _signed),
+        ("periods_us", titles and kind_of(header).period, _periods_us),
+    ):
         try:
-            parts[part] = read(header, texts, progress) if view in views else None
+            parts[part] = read(header, texts, progress) if wanted else None
         except InputError as error:
             problems[part] = str(error)
-    kept = {name: texts[name] for name in _NAME_FIELDS if name in texts}
-    return Result(header, fids[order], kept, problems=problems, **parts)
+    kept = {name: texts[name] for name in (*_NAME_FIELDS, *titles) if name in texts}
+    numeric = frozenset(each.name() for each in snapshot.fields if each.isNumeric())
+    return Result(header, fids[order], kept, titles, numeric, problems=problems, **parts)
+
+
+def _titles(snapshot: Snapshot) -> dict[str, str]:
+    text = snapshot.first_text(HEADER_FIELD)
+    kind = kind_of(Header.parse(text)) if text else None
+    if kind is None or _VIEWS_OF_ALL_FIELDS.isdisjoint(kind.views):
+        return {}
+    hidden = {HEADER_FIELD, "fid", *kind.hidden}
+    return {
+        each.name(): each.displayName() for each in snapshot.fields if each.name() not in hidden
+    }
+
+
+def _numbers(texts: dict[str, np.ndarray], name: str) -> np.ndarray:
+    if name not in texts:
+        raise missing_field(name)
+    try:
+        return np.where(texts[name] == "", "nan", texts[name]).astype(float)
+    except ValueError:
+        raise damaged(name) from None
 
 
 def _tree(header: Header, texts: dict[str, np.ndarray], progress: Progress) -> StoredTree:
-    numbers = {}
-    for name in TREE_FIELDS:
+    return read_tree(header, {name: _numbers(texts, name) for name in TREE_FIELDS})
+
+
+def _periods_us(header: Header, texts: dict[str, np.ndarray], progress: Progress) -> np.ndarray:
+    clock, columns = clock_of(header), []
+    for name in kind_of(header).period or ():
         if name not in texts:
             raise missing_field(name)
-        try:
-            numbers[name] = np.where(texts[name] == "", "nan", texts[name]).astype(float)
-        except ValueError:
-            raise damaged(name) from None
-    return read_tree(header, numbers)
+        if clock.numeric:
+            time_us = _numbers(texts, name) * (clock.unit_s * SECOND_US)
+            time_us = np.where(abs(time_us) < 2**62, time_us.round(), NO_TIME).astype(np.int64)
+        else:
+            times = Times(name)
+            times.add(texts[name])
+            time_us = times.finish()
+        if np.any(time_us == NO_TIME):
+            raise damaged(name)
+        columns.append(time_us)
+    return np.array(columns)
 
 
 def _signed(header: Header, texts: dict[str, np.ndarray], progress: Progress) -> Signed:

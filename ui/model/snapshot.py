@@ -9,7 +9,7 @@ import numpy as np
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSource
 
 from ...core.fixes.columns import objects
-from ...core.progress import Progress
+from ...core.progress import Progress, silent
 from ...processing.results.stored import stored_text
 
 _ROWS_PER_REPORT = 1024
@@ -18,7 +18,7 @@ _ROWS_PER_REPORT = 1024
 class Snapshot:
     def __init__(self, layer: QgsVectorLayer) -> None:
         self._features = QgsVectorLayerFeatureSource(layer)
-        self._fields, self._count = layer.fields(), max(layer.featureCount(), 1)
+        self.fields, self._count = layer.fields(), max(layer.featureCount(), 1)
 
     def columns(
         self, names: Sequence[str], progress: Progress, fids: list[int] | None = None
@@ -45,8 +45,14 @@ class Snapshot:
             for feature in self._read(indices, progress, fids)
         }
 
+    def first_text(self, name: str) -> str:
+        """Empty if no feature has a value."""
+        indices = self._indices([name])
+        features = self._read(indices, silent, None) if indices else ()
+        return next(filter(None, (stored_text(each[indices[name]]) for each in features)), "")
+
     def _indices(self, names: Sequence[str]) -> dict[str, int]:
-        return {name: at for name in names if (at := self._fields.lookupField(name)) >= 0}
+        return {name: at for name in names if (at := self.fields.lookupField(name)) >= 0}
 
     def _read(
         self, indices: dict[str, int], progress: Progress, fids: list[int] | None

@@ -1,4 +1,4 @@
-"""The point layer that a result was made from, if it is in the project."""
+"""The layer that a result was made from, if it is in the project."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from ...core.progress import Progress
 from ...processing.reading.layers import LayerFile
 from ..links import Links
 from .jobs import Job
+from .result import is_result
 from .snapshot import Snapshot
 
 _CHOSEN = "movesig/points"
@@ -45,11 +46,11 @@ class Source(QObject):
             self._use(self._likely())
 
     def candidates(self) -> list[QgsVectorLayer]:
-        """The point layers that have the fields."""
+        """The layers that have the fields."""
         names = [str(self.stored[key]) for key in _FIELD_KEYS if self.stored.get(key)]
         return [
             layer
-            for layer in point_layers(self._project)
+            for layer in track_layers(self._project)
             if names and all(layer.fields().lookupField(name) >= 0 for name in names)
         ]
 
@@ -117,12 +118,17 @@ def _names(layer: QgsVectorLayer) -> set[str]:
     return {layer.name(), file.path.stem} if file else {layer.name()}
 
 
-def point_layers(project: QgsProject) -> list[QgsVectorLayer]:
-    """In the order of the layer tree."""
+def track_layers(project: QgsProject) -> list[QgsVectorLayer]:
+    """Points, tables and lines with times as M, in the order of the layer tree."""
+    kinds = QgsWkbTypes.GeometryType
     return [
         layer
         for layer in vector_layers(project)
-        if layer.geometryType() == QgsWkbTypes.GeometryType.PointGeometry
+        if (layer.geometryType() == kinds.LineGeometry and QgsWkbTypes.hasM(layer.wkbType()))
+        or (
+            layer.geometryType() in (kinds.PointGeometry, kinds.NullGeometry)
+            and not is_result(layer)
+        )
     ]
 
 

@@ -39,6 +39,8 @@ class BarsPlot(Plot):
         self.bars: Sequence[Bar] = []
         self._label_share = label_share
         self._current = self._under = -1
+        self._widths = 0.0, 0.0
+        """Of the longest label and figure."""
 
     def show_bars(self, bars: Sequence[Bar], current: int = -1) -> None:
         self.bars, self._current = bars, current
@@ -46,6 +48,11 @@ class BarsPlot(Plot):
 
     def redraw(self) -> None:
         super().redraw()
+        width = QFontMetricsF(self.ink.font).horizontalAdvance
+        self._widths = (
+            max((width(bar.label) for bar in self.bars), default=0) + 2,
+            max((width(bar.figure) for bar in self.bars), default=0) + 2,
+        )
         self.setFixedHeight(round(self.row_box(len(self.bars)).top()) + 3)
         self.viewport().update()
 
@@ -58,10 +65,6 @@ class BarsPlot(Plot):
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         ink = self.ink
-        metrics = QFontMetricsF(ink.font)
-        labels = max((metrics.horizontalAdvance(bar.label) for bar in self.bars), default=0)
-        labels = min(labels + 2, self._label_share * self.viewport().width())
-        figures = max((metrics.horizontalAdvance(bar.figure) for bar in self.bars), default=0) + 2
         painter.save()
         painter.setFont(ink.font)
         painter.setPen(ink.text)
@@ -73,22 +76,32 @@ class BarsPlot(Plot):
                 current = row == self._current
                 painter.fillRect(box, faded(ink.accent, 0.22) if current else ink.shade(0.07))
             box.adjust(_MARGIN, 0, -_MARGIN, 0)
-            write(painter, QRectF(box.left(), box.top(), labels, box.height()), bar.label, LEFT)
             write(painter, box, bar.figure, RIGHT)
-            track = box.adjusted(labels + _MARGIN, 5, -figures - _MARGIN, -5)
-            painter.fillRect(track, faded(ink.text, 0.08))
-            if isfinite(bar.share):
-                track.setWidth(max(track.width() * min(bar.share, 1), 1))
-                painter.fillRect(track, QColor(bar.colour) if bar.colour else ink.accent)
+            box.setRight(self.track(row).left() - _MARGIN)
+            write(painter, box, bar.label, LEFT)
+            self.paint_bar(painter, row)
         painter.restore()
 
-    def _row_at(self, place: QPointF | None) -> int:
+    def track(self, row: int) -> QRectF:
+        """What a full bar covers."""
+        labels, figures = self._widths
+        labels = min(labels, self._label_share * self.viewport().width())
+        return self.row_box(row).adjusted(labels + 2 * _MARGIN, 5, -figures - 2 * _MARGIN, -5)
+
+    def paint_bar(self, painter: QPainter, row: int) -> None:
+        ink, bar, track = self.ink, self.bars[row], self.track(row)
+        painter.fillRect(track, faded(ink.text, 0.08))
+        if isfinite(bar.share):
+            track.setWidth(max(track.width() * min(bar.share, 1), 1))
+            painter.fillRect(track, QColor(bar.colour) if bar.colour else ink.accent)
+
+    def row_at(self, place: QPointF | None) -> int:
         first = self.row_box(0)
         row = -1 if place is None else int((place.y() - first.top()) // first.height())
         return row if 0 <= row < len(self.bars) else -1
 
     def point_at(self, place: QPointF | None) -> str:
-        row = self._row_at(place)
+        row = self.row_at(place)
         if row != self._under:
             self._under = row
             self.viewport().update()
@@ -96,5 +109,5 @@ class BarsPlot(Plot):
         return self.bars[row].detail if row >= 0 else ""
 
     def click_at(self, place: QPointF, extend: bool) -> None:
-        if (row := self._row_at(place)) >= 0:
+        if (row := self.row_at(place)) >= 0:
             self.picked.emit(row)

@@ -71,7 +71,7 @@ class Plot(pg.GraphicsLayoutWidget):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.title = title
-        self._export_ratio = 0
+        self._export_ratio, self._on_white = 0, False
         self._charts: list[pg.PlotItem] = []
         self.setAccessibleName(title)
         self.setMinimumHeight(90)
@@ -85,12 +85,18 @@ class Plot(pg.GraphicsLayoutWidget):
         font.setPointSizeF(max(font.pointSizeF() * 0.88, 7))
         roles = QPalette.ColorRole.Base, QPalette.ColorRole.Text
         paper, text = (palette.color(QPalette.ColorGroup.Active, role) for role in roles)
+        if self._on_white:
+            paper, text = QColor("white"), QColor("black")
         # Themes in greys leave too little contrast for fine lines and colours.
         if paper.lightness() < text.lightness():
             paper, text = _lit(paper, 0, 36), _lit(text, 220, 255)
         else:
             paper = _lit(paper, 235, 255)
         return Ink(paper, text, font, self._export_ratio or self.devicePixelRatioF())
+
+    @property
+    def exporting(self) -> bool:
+        return self._export_ratio > 0
 
     def add_chart(self, row: int, column: int = 0, **options: Any) -> pg.PlotItem:
         """Axes that follow the theme, without pyqtgraph's menus and buttons."""
@@ -124,28 +130,30 @@ class Plot(pg.GraphicsLayoutWidget):
 
     def export(self, path: Path) -> None:
         """Write what is on screen, as SVG if the name ends so and else as PNG."""
-        area, content = self.viewport().rect(), QBuffer()
-        content.open(QBuffer.OpenModeFlag.WriteOnly)
-        if path.suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
-            drawing.setOutputDevice(content)
-            drawing.setTitle(self.title)
-            drawing.setResolution(self.logicalDpiX())
-            drawing.setSize(area.size())
-            drawing.setViewBox(area)
-            self._paint_on(drawing, 1)
-            # Viewers that lack the font would fall back on one with serifs.
-            family = re.compile(rb'(<[^<>]*\sfont-family="[^"]*)')
-            path.write_bytes(family.sub(rb"\1, sans-serif", bytes(content.data())))
-        else:
-            image = QImage(area.size() * _EXPORT_SCALE, QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(_EXPORT_SCALE)
-            self._paint_on(image, _EXPORT_SCALE)
-            image.save(content, "PNG")
-            path.write_bytes(bytes(content.data()))
+        path.write_bytes(self.svg() if path.suffix.lower() == ".svg" else self.png())
 
-    def _paint_on(self, device: Any, pixel_ratio: int) -> None:
-        self._export_ratio = pixel_ratio
+    def svg(self, on_white: bool = False) -> bytes:
+        area, content, drawing = self.viewport().rect(), QBuffer(), QSvgGenerator()
+        drawing.setOutputDevice(content)
+        drawing.setTitle(self.title)
+        drawing.setResolution(self.logicalDpiX())
+        drawing.setSize(area.size())
+        drawing.setViewBox(area)
+        self._paint_on(drawing, 1, on_white)
+        # Viewers that lack the font would fall back on one with serifs.
+        family = re.compile(rb'(<[^<>]*\sfont-family="[^"]*)')
+        return family.sub(rb"\1, sans-serif", bytes(content.data()))
+
+    def png(self, on_white: bool = False) -> bytes:
+        content = QBuffer()
+        image = QImage(self.viewport().size() * _EXPORT_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_EXPORT_SCALE)
+        self._paint_on(image, _EXPORT_SCALE, on_white)
+        image.save(content, "PNG")
+        return bytes(content.data())
+
+    def _paint_on(self, device: Any, pixel_ratio: int, on_white: bool) -> None:
+        self._export_ratio, self._on_white = pixel_ratio, on_white
         self.point_at(None)
         self.redraw()
         area, painter = self.viewport().rect(), QPainter(device)
@@ -153,7 +161,7 @@ class Plot(pg.GraphicsLayoutWidget):
             self.render(painter, QRectF(area), area)
         finally:
             painter.end()
-            self._export_ratio = 0
+            self._export_ratio, self._on_white = 0, False
             self.redraw()
 
     def _on_click(self, event: Any) -> None:

@@ -86,10 +86,10 @@ class Strip(pg.GraphicsWidget):
                 painter.fillRect(box, colour)
             label = runs.label(run) if box.width() > 8 else ""
             if label and metrics.horizontalAdvance(label) + 3 <= box.width():
-                painter.setPen(self._ink.shade(0.75) if colour is None else _legible_on(colour))
+                painter.setPen(self._ink.shade(0.75) if colour is None else legible_on(colour))
                 painter.drawText(box, CENTRE, label)
 
 
-def _legible_on(colour: QColor) -> QColor:
+def legible_on(colour: QColor) -> QColor:
     luma = 0.299 * colour.redF() + 0.587 * colour.greenF() + 0.114 * colour.blueF()
     return QColor("black" if luma > 0.58 else "white")

@@ -14,7 +14,7 @@ FRONT = -1
 
 class FuzzyView(View):
     def __init__(self, model: PanelModel) -> None:
-        super().__init__(model, tr("Model"))
+        super().__init__(model)
         self.part = Choices(tr("Which part of the model to show"))
         self.stage, self.front, self.readout = StagePlot(), FrontPlot(), Readout(3)
         self.lay_out(column(self.part, self.stage, self.front, self.readout))

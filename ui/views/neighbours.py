@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsFeatureRequest, QgsGeometry
+from qgis.core import QgsGeometry
 from qgis.PyQt.QtCore import Qt
 
 from ...core.fuzzy.explaining import fired_rules
@@ -25,23 +25,22 @@ from ...processing.results.trajectories import (
     parse_neighbours,
     read_variables,
 )
-from ..canvas.marks import VEIL, Dot, Line, Marks
+from ..canvas.marks import Marks
+from ..canvas.ranking import mark_ranking
 from ..model.panel_model import PanelModel
 from ..model.result import Result, missing_field
 from ..model.snapshot import Snapshot
 from ..plots.bars import Bar, BarsPlot
-from ..plots.plot import SELECTED
 from ..plots.scale import number
 from ..widgets import Choices, Text, column, scrolling
 from .view import View
 
 _MOST_CHOICES = 100
-_OWN_COLOUR, _NEIGHBOUR_COLOUR, _COMPARED_COLOUR = SELECTED, "#3A4254", palette.ROLES[0]
 
 
 class NeighboursView(View):
     def __init__(self, model: PanelModel, marks: Marks) -> None:
-        super().__init__(model, tr("Neighbours"))
+        super().__init__(model)
         self._marks = marks
         self.neighbours: list[Neighbour] = []
         self._variables: list[StoredVariable] = []
@@ -85,13 +84,10 @@ class NeighboursView(View):
 
     def _find_shapes(self, result: Result, own: int) -> None:
         numbers = result.texts.get(NUMBER_FIELD, np.empty(0, object))
-        ranks = {int(result.fids[own]): 0}
+        ranks = {own: 0}
         for rank, neighbour in enumerate(self.neighbours, 1):
-            for row in np.flatnonzero(numbers == str(neighbour.number)):
-                ranks[int(result.fids[row])] = rank
-        request = QgsFeatureRequest().setFilterFids(list(ranks)).setNoAttributes()
-        features = self.model.layer.getFeatures(request) if self.model.layer is not None else []
-        self._shapes = {ranks[f.id()]: f.geometry() for f in features if f.hasGeometry()}
+            ranks.update((row, rank) for row in np.flatnonzero(numbers == str(neighbour.number)))
+        self._shapes = {ranks[row]: shape for row, shape in self.model.shapes(ranks).items()}
 
     def _compare(self, at: int) -> None:
         self._compared, neighbour = at, self.neighbours[at]
@@ -115,17 +111,7 @@ class NeighboursView(View):
         if not self._shapes or self.model.layer is None:
             return
         strong = 1 + (self._compared if pointed < 0 else pointed)
-        lines, dots = [], []
-        for rank in sorted(self._shapes, key=lambda rank: (rank == strong, -rank)):
-            shape = self._shapes[rank]
-            colour = _COMPARED_COLOUR if rank == strong else _NEIGHBOUR_COLOUR
-            if rank:
-                lines.append(Line(shape, colour, 4 if rank == strong else 2))
-                end = shape.interpolate(shape.length())
-                dots += [] if end.isEmpty() else [Dot(end.asPoint(), str(rank), colour)]
-            else:
-                lines.append(Line(shape, _OWN_COLOUR, 4, halo="black"))
-        self._marks.draw(self.model.layer.crs(), dots, lines, VEIL)
+        mark_ranking(self._marks, self.model.layer.crs(), self._shapes, strong)
 
     def hideEvent(self, event: Any) -> None:
         super().hideEvent(event)

@@ -37,7 +37,7 @@ class Mean(NamedTuple):
 
 class SignatureView(View):
     def __init__(self, model: PanelModel) -> None:
-        super().__init__(model, tr("Signature"))
+        super().__init__(model)
         self.chosen_length = 0
         """0 until the user chooses."""
         self.plot, self.readout = SignaturePlot(), Readout(3)
@@ -104,7 +104,7 @@ class SignatureView(View):
             rows = self.model.selection
             title = tr("Mean of {count:,} selected", count=len(rows))
         elif subject == EVERYTHING:
-            rows, title = np.arange(count), tr("Mean of all {count:,}", count=count)
+            rows, title = np.arange(count, dtype=np.int64), tr("Mean of all {count:,}", count=count)
         else:
             rows = np.flatnonzero(self.model.labels == subject)
             title = tr(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,14 @@ from ...core.qtc.relations import Calculus
 from ...core.qtc.timeline import Timeline
 from ...core.space import Space
 from ...processing import palette
-from ...processing.reading.points import Points
 from ...processing.reading.projection import Projection
 from ..canvas.marks import VEIL, Dot, Line, Marks
 from ..model.jobs import Job
+from ..model.movement import Movement
 from ..model.panel_model import PanelModel
 from ..model.result import Result, missing_field
 from ..model.snapshot import Snapshot
-from ..model.timelines import Movement, Pair, stored_timeline
+from ..model.timelines import Pair, labelled_timeline, stored_timeline
 from ..plots.bars import Bar, BarsPlot
 from ..plots.scale import number
 from ..plots.timeline import TimelinePlot
@@ -35,25 +36,23 @@ _QUICK_FIXES = 50_000
 
 class TimelineView(View):
     def __init__(self, model: PanelModel, marks: Marks) -> None:
-        super().__init__(model, tr("Timeline"))
+        super().__init__(model)
         self._marks = marks
         self._movement: Movement | None = None
         self._pair: Pair | None = None
         self.timeline: Timeline | None = None
         self._paths: list[QgsGeometry] = []
         self._unit = ""
-        self.reading = Job(tr("Reading points"), self._take, self._fail)
         self.labelling = Job(tr("Labelling a pair"), self._draw, self._fail)
 
         self.feature = Choices(tr("Which feature to show: one of the selected, if any are"))
         self.pairs = Choices(tr("Which pair of the group to show"))
-        self.sources = Choices(tr("The point layer that this result was made from"))
         self.plot, self.readout = TimelinePlot(), Readout(2)
         self.shares = BarsPlot(tr("Time in each relation"), label_share=0.6)
         self.plot.setMaximumHeight(280)
         plots = column(self.plot, self.readout, self.shares, None)
         plots.layout().setStretch(0, 100)
-        self.lay_out(scrolling(plots), above=column(row(self.feature, self.pairs), self.sources))
+        self.lay_out(scrolling(plots), above=row(self.feature, self.pairs))
 
         self.plot.describe = self._describe
         self.plot.pointed.connect(self.readout.say)
@@ -61,57 +60,40 @@ class TimelineView(View):
         self.plot.moved.connect(self._mark)
         self.feature.activated.connect(self.refresh)
         self.pairs.activated.connect(self.refresh)
-        self.sources.activated.connect(self._choose_source)
         model.selection_changed.connect(self.refresh)
-        model.source.changed.connect(self._forget_points)
+        model.movement.changed.connect(self.refresh)
+        model.played.connect(self._on_played)
 
     def present(self) -> None:
         model, result = self.model, self.model.result
         self.labelling.cancel()
         self._marks.clear()
-        self._pair = self.timeline = None
+        self._pair = self.timeline = self._movement = None
         self._offer_choices(result)
         if result is None:
             return
-        at, source = self.feature.currentData(), model.source.layer
+        at = self.feature.currentData()
         pair = self._pair = self._pair_of(result, at)
-        if movement := self._movement:
-            quick = movement.fixes(pair) <= _QUICK_FIXES
-            self.labelling.start(lambda progress: movement.timeline(pair, progress), quick)
-        elif source is not None:
-            self.explain(tr("Reading {layer}…", layer=source.name()))
-            if not self.reading.running:
-                points, header = Points.of(source), result.header
-                self.reading.start(lambda progress: Movement.read(points, header, progress))
-        elif result.header.kind == "episodes":
+        if model.source.layer is None and result.header.kind == "episodes":
             stored = result, at, Snapshot(model.layer), model.clock()
             self.labelling.start(lambda progress: stored_timeline(*stored, progress))
+        elif movement := model.movement.get(result.header):
+            self._movement = movement
+            fixes = np.diff(movement.whole.offsets)[pair.objects(movement)].sum()
+            self.labelling.start(partial(labelled_timeline, movement, pair), fixes <= _QUICK_FIXES)
         else:
-            name = result.header.source.get("layer_name")
-            why = tr("The timeline needs the points that this result was made from.")
-            if name:
-                why = tr("The timeline needs the source points, “{layer}”.", layer=name)
-            remedy = tr("Choose them above.") if model.source.candidates() else ""
-            self.explain(f"{why} {remedy or tr('Add them to the project.')}")
+            self.explain(tr("Reading the points…"))
 
     def _offer_choices(self, result: Result | None) -> None:
         rows = _offered(result, self.model.selection) if result else []
         self.feature.fill((result.name(at), at) for at in rows if result)
-        self.feature.setVisible(bool(rows))
+        self.feature.setVisible(len(rows) > 1 or not (result and result.titles))
         signed, pairs = result.signed if result else None, []
         if signed and signed.pair_ids and rows:
             present = np.sort(signed.comparison.presence[self.feature.currentData()].indices)
             pairs = [("{} – {}".format(*signed.pair_ids[at]), at) for at in present.tolist()]
         self.pairs.fill(pairs)
         self.pairs.setVisible(bool(pairs))
-
-        source = self.model.source
-        layers = [(tr("Points: {layer}", layer=a.name()), a.id()) for a in source.candidates()]
-        if source.layer is None:
-            self.sources.fill([(tr("Choose the point layer…"), ""), *layers], "")
-        else:
-            self.sources.fill(layers, source.layer.id())
-        self.sources.setVisible(bool(rows) and self.sources.count() > 1)
 
     def _pair_of(self, result: Result, at: int) -> Pair:
         if result.header.kind == "hyper-signatures":
@@ -125,37 +107,23 @@ class TimelineView(View):
         period_us = self.model.time_us(at, "t_start"), self.model.time_us(at, "t_end")
         return Pair(result.text("scene", at), k, l, period_us)
 
-    def _take(self, movement: Movement) -> None:
-        self._movement = movement
-        self.refresh()
-
     def _fail(self, why: str) -> None:
         self.timeline = None
         self.explain(why)
-
-    def _forget_points(self) -> None:
-        self.reading.cancel()
-        self.labelling.cancel()
-        self._movement = None
-        self._marks.clear()
-        self.refresh()
-
-    def _choose_source(self) -> None:
-        self.model.source.choose(self.sources.currentData())
 
     def _draw(self, timeline: Timeline) -> None:
         if (pair := self._pair) is None or self.model.layer is None:
             return
         self.timeline, clock = timeline, self.model.clock()
-        self._paths = self._movement.paths(pair, timeline) if self._movement else []
+        if movement := self._movement:
+            ends_us = timeline.start_us[0], timeline.end_us[-1]
+            self._paths = movement.paths(pair.objects(movement), *ends_us)
         crs = self._movement.layer.crs if self._movement else self.model.layer.crs()
         self._unit = "m" if Projection(crs).space is Space.EARTH else ""
         title = tr("Distance (m)") if self._unit else tr("Distance")
         self.explain("")
-        self.plot.show_timeline(
-            timeline, pair.period_us, clock.unit_s if clock.numeric else None, title
-        )
-        self.shares.show_bars(_shares(timeline))
+        self.plot.show_timeline(timeline, pair.period_us, clock, title)
+        self.shares.show_bars(_shares(timeline, pair.period_us))
         hint = tr("Move along the strip to see both on the map.")
         if self._movement is None:
             hint = tr("Add the source points to see both on the map.")
@@ -166,8 +134,7 @@ class TimelineView(View):
         if (timeline := self.timeline) is None:
             return ""
         span_us = int(timeline.end_us[-1] - timeline.start_us[0])
-        step = min(10 ** len(str(span_us // 3_000)), SECOND_US)  # about a pixel, or finer
-        when = self.model.time_text(round(time_us / step) * step)
+        when = self.model.rounded_time_text(time_us, span_us)
         if (episode := timeline.episode_at(time_us)) is None:
             return tr("{when}\nNo encounter", when=when)
         relation = timeline.relation[episode]
@@ -190,10 +157,16 @@ class TimelineView(View):
         ):
             self._marks.clear()
             return
-        link = movement.link(pair, time_us)
+        ends = movement.paths(pair.objects(movement), time_us, time_us)
+        link = QgsGeometry.fromPolylineXY([each.asPolyline()[0] for each in ends])
         lines = [Line(path, colour, 2) for path, colour in zip(self._paths, palette.ROLES)]
         dots = [Dot(*dot) for dot in zip(link.asPolyline(), "kl", palette.ROLES)]
         self._marks.draw(movement.layer.crs, dots, [*lines, Line(link, "#333333", 1.5)], VEIL)
+
+    def _on_played(self, time_us: int | None) -> None:
+        if self.isVisible():
+            self.plot.show_time(time_us)
+            self.readout.say("" if time_us is None else self._describe(time_us))
 
     def hideEvent(self, event: Any) -> None:
         super().hideEvent(event)
@@ -208,10 +181,11 @@ def _offered(result: Result, selection: np.ndarray) -> list[int]:
     return rows[:_MOST_CHOICES].tolist()
 
 
-def _shares(timeline: Timeline) -> list[Bar]:
-    """The strip's legend, longest first. Like its colours, it goes by the first two symbols."""
+def _shares(timeline: Timeline, period_us: tuple[int, int]) -> list[Bar]:
+    """The period's relations, longest first. Like the strip's colours, by the first two symbols."""
     basic = timeline.relation // (timeline.calculus.size // Calculus.B.size)
-    seconds = np.bincount(basic, timeline.end_us - timeline.start_us) / SECOND_US
+    within_us = timeline.end_us.clip(*period_us) - timeline.start_us.clip(*period_us)
+    seconds = np.bincount(basic, within_us) / SECOND_US
     labels, meanings = relations.labels(Calculus.B), relations.meanings(Calculus.B)
     sides = " ?" * (timeline.calculus.width - Calculus.B.width)
     bars = []
@@ -221,7 +195,7 @@ def _shares(timeline: Timeline) -> list[Bar]:
             "{relation}\n{seconds} s in all. Episodes: {count:,}.",
             relation=label,
             seconds=number(seconds[at]),
-            count=np.count_nonzero(basic == at),
+            count=np.count_nonzero(within_us[basic == at]),
         )
         bars.append(Bar(label, share, f"{share:.0%}", palette.relation_colour(label), detail))
     return bars

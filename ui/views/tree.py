@@ -1,48 +1,28 @@
-"""The dendrogram, and the controls of its cut."""
+"""The dendrogram, whose cut can be dragged."""
 
 from __future__ import annotations
 
 import numpy as np
-from qgis.PyQt.QtWidgets import QLabel, QSpinBox
 
-from ...core.clustering.cuts import OUTLIER_SHARE
 from ...core.language import tr
 from ...processing.results.clusters import StoredTree
-from ..model.cutting import Cutting
 from ..model.panel_model import PanelModel
 from ..plots.dendrogram import DendrogramPlot
-from ..widgets import Readout, column, row, tool_button
+from ..widgets import Readout, column
 from .view import View
 
 
 class TreeView(View):
-    def __init__(self, model: PanelModel, cutting: Cutting) -> None:
-        super().__init__(model, tr("Dendrogram"))
+    def __init__(self, model: PanelModel) -> None:
+        super().__init__(model)
         self._tree: StoredTree | None = None
         self.plot, self.readout = DendrogramPlot(), Readout(2)
-        self.count = QSpinBox()
-        self.count.setRange(0, round(1 / OUTLIER_SHARE))
-        self.count.setKeyboardTracking(False)
-        self.count.setToolTip(tr("Moves the cut to leave this many clusters"))
-        self.store = tool_button(
-            "mActionSaveEdits",
-            tr("Write these clusters to the layer, as an edit that can be undone"),
-            cutting.store,
-            tr("Store cut"),
-        )
-        self.discard = tool_button(
-            "mActionUndo", tr("Go back to the stored cut"), lambda: model.try_cut(None)
-        )
-        label = QLabel(tr("Clusters"))
-        label.setBuddy(self.count)
-        controls = row(label, self.count, None, self.store, self.discard)
-        self.lay_out(column(controls, self.plot, self.readout))
+        self.lay_out(column(self.plot, self.readout))
 
         self.plot.describe = self._describe
         self.plot.pointed.connect(self.readout.say)
         self.plot.picked.connect(self._pick)
         self.plot.cut_dragged.connect(model.try_cut)
-        self.count.valueChanged.connect(self._cut_into)
         model.cut_changed.connect(self.refresh)
         model.selection_changed.connect(self._show_selection)
 
@@ -59,15 +39,7 @@ class TreeView(View):
             self.plot.show_tree(tree.joins, self._leaf_name)
         trial = model.trial_cut
         self.plot.show_clusters(model.labels[tree.owner], tree.height if trial is None else trial)
-        self.store.setEnabled(trial is not None)
-        self.discard.setEnabled(trial is not None)
-        self._show_count(_cluster_count(model.labels))
         self._show_selection()
-
-    def _show_count(self, clusters: int) -> None:
-        self.count.blockSignals(True)
-        self.count.setValue(int(clusters))
-        self.count.blockSignals(False)
 
     def _current(self) -> StoredTree | None:
         result = self.model.result
@@ -92,7 +64,7 @@ class TreeView(View):
         if unknown := np.count_nonzero(np.isnan(tree.joins)):
             more = tr("Dotted joins ({count:,}) are unknown: features are gone.", count=unknown)
         elif self.model.trial_cut is not None:
-            more = tr("The cut at {height:.3g} is not stored yet.", height=self.model.trial_cut)
+            more = tr("The cut at {height:.3g} is not kept yet.", height=self.model.trial_cut)
         elif not tree.sampled.all():
             more = tr("The tree holds a sample; the rest follow a leaf.")
         else:
@@ -124,13 +96,3 @@ class TreeView(View):
     def _pick(self, leaves: np.ndarray, extend: bool) -> None:
         if tree := self._current():
             self.model.select(np.flatnonzero(leaves[tree.leaf]), extend)
-
-    def _cut_into(self, wanted: int) -> None:
-        """Where no cut leaves that many clusters, it goes on the same way to one that exists."""
-        if tree := self._current():
-            now = _cluster_count(self.model.labels)
-            self.model.try_cut(tree.height_for(max(wanted, 1), at_least=wanted > now))
-
-
-def _cluster_count(labels: np.ndarray) -> int:
-    return int(np.count_nonzero(np.unique(labels)))

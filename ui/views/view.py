@@ -7,7 +7,7 @@ from typing import Any
 from qgis.PyQt.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.errors import InputError
-from ...processing.setting_names import with_parameter_names
+from ...processing.setting_names import with_labels
 from ..model.panel_model import PanelModel
 from ..widgets import Text, column
 
@@ -15,9 +15,9 @@ from ..widgets import Text, column
 class View(QWidget):
     """Shows its content, or else a sentence that says what it lacks. Hidden, it does no work."""
 
-    def __init__(self, model: PanelModel, title: str) -> None:
+    def __init__(self, model: PanelModel) -> None:
         super().__init__()
-        self.model, self.title = model, title
+        self.model = model
         self.notice = Text(centred=True)
         self._pages = QStackedWidget()
         model.result_changed.connect(self.refresh)
@@ -43,7 +43,7 @@ class View(QWidget):
         try:
             self.present()
         except InputError as error:
-            self.explain(with_parameter_names(str(error)))
+            self.explain(with_labels(error))
 
     def explain(self, why: str) -> None:
         """Show this in place of the content; empty text shows the content."""

@@ -37,12 +37,12 @@ def clustering(layer, fields=("cluster", "typical", "pattern", "meaning")):
 
 
 def store(stage):
-    stage.desktop.click(stage.views.tree.store)
+    stage.desktop.click(stage.views.cut.store)
     stage.settle()
 
 
 def test_dragging_recolours_the_map_before_the_button_is_released(stage, desktop, ships):
-    plot, before, drawn = stage.views.tree.plot, rows(ships), colours(ships)
+    plot, before, drawn = stage.views.dendrogram.plot, rows(ships), colours(ships)
     with desktop.holding(plot.viewport(), on_plot(plot.box, 80, cut_of(ships))):
         desktop.move(plot.viewport(), on_plot(plot.box, 80, 0.45))
         desktop.move(plot.viewport(), on_plot(plot.box, 80, 0.3))
@@ -50,7 +50,7 @@ def test_dragging_recolours_the_map_before_the_button_is_released(stage, desktop
         assert drawn != colours(ships) == [cluster_colour(n) for n in stage.model.labels]
     assert rows(ships) == before and not ships.isEditable() and not ships.selectedFeatureCount()
 
-    desktop.click(stage.views.tree.discard)
+    desktop.click(stage.views.cut.discard)
     assert colours(ships) == drawn and plot.cut_line.value() == cut_of(ships)
 
 
@@ -60,7 +60,7 @@ def test_a_stored_cut_equals_a_new_run_and_is_one_undo_step(stage, tmp_path, wan
     path = str(tmp_path / "five.gpkg")
     layer = stage.run_sample("sesicluster", "ships", CLUSTERS=5, OUTPUT=path)
     before = rows(layer), legend(layer), colours(layer)
-    stage.views.tree.count.setValue(wanted)
+    stage.views.cut.count.setValue(wanted)
     store(stage)
 
     assert clustering(layer) == clustering(anew) and cut_of(layer) == cut_of(anew)
@@ -70,19 +70,19 @@ def test_a_stored_cut_equals_a_new_run_and_is_one_undo_step(stage, tmp_path, wan
     stage.iface.mainWindow().findChild(type(stage.toggle), "mActionUndo").trigger()
     stage.settle()
     assert (rows(layer), legend(layer), colours(layer)) == before
-    assert stage.views.tree.count.value() == 5
+    assert stage.views.cut.count.value() == 5
 
     layer.undoStack().redo()
     assert layer.commitChanges()
     stage.settle()
     assert clustering(QgsVectorLayer(path)) == clustering(anew)
-    assert stage.views.tree.count.value() == wanted
+    assert stage.views.cut.count.value() == wanted
 
 
 def test_a_new_cut_of_trajectories_does_not_guess_the_typical_ones(stage):
     layer = stage.run_sample("cdtw", "cyclones", "TRAJECTORIES", CLUSTERS=2)
     before = clustering(layer, ["cluster", "typical"])
-    stage.views.tree.count.setValue(3)
+    stage.views.cut.count.setValue(3)
     store(stage)
 
     for number in 1, 2, 3:

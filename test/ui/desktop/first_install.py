@@ -30,5 +30,5 @@ def install_and_run(desktop, zip_path):
     dialog.move(0, 0)
     desktop.pause(0.5)
     desktop.click(dialog.runButton())
-    desktop.wait_until(lambda: panel.model.result and panel.explorer.tree.plot.isVisible())
+    desktop.wait_until(lambda: panel.model.result and panel.explorer.clusters.cards.isVisible())
     return question, len(panel.model.labels), time.monotonic() - start

@@ -38,14 +38,16 @@ def test_four_clicks_give_a_dendrogram(desktop):
 
     assert result.header.source["id_field"] == "VesselName"
     assert result.header.settings["pairs"]["max_distance_m"] == 1000
-    assert stage.views.tree.plot.isVisible() and stage.views.signature.plot.isVisible()
+    assert stage.views.clusters.cards.isVisible()
+    stage.show("dendrogram")
+    assert stage.views.dendrogram.plot.isVisible() and stage.views.signature.plot.isVisible()
     assert options == pyqtgraph.CONFIG_OPTIONS
 
 
 def test_plots_are_dark_and_clicks_land_at_high_dpi(desktop):
     stage = Stage(desktop)
     stage.open(350)
-    plot, tree = stage.views.tree.plot, stage.model.result.tree
+    plot, tree = stage.views.dendrogram.plot, stage.model.result.tree
     assert plot.devicePixelRatioF() == 2 and stage.panel.width() == 350
     assert plot.viewport().grab().toImage().pixelColor(2, 2).lightness() < 80
 
@@ -60,7 +62,7 @@ def test_the_menus_open_dialogs(desktop):
     menus = [action.menu() for action in desktop.iface.vectorMenu().actions()]
     (menu,) = [each for each in menus if each and stage.toggle in each.actions()]
     menu.actions()[-1].trigger()
-    stage.panel.toolbar.asked.emit("findpattern")
+    stage.panel.welcome.asked.emit("findpattern")
     dialogs = {dialog.algorithm().name(): dialog for dialog in open_dialogs()}
     assert dialogs.keys() == {"installpackages", "findpattern"}
     assert dialogs["findpattern"].mainWidget().wrappers["ID_FIELD"].parameterValue() == "VesselName"

@@ -35,7 +35,8 @@ def cell(*relations):
 
 def test_clicking_the_tree_selects_on_the_map(stage, desktop):
     layer = stage.run_sample("sesicluster", "traffic")
-    plot, changes = stage.views.tree.plot, []
+    stage.show("dendrogram")
+    plot, changes = stage.views.dendrogram.plot, []
     layer.selectionChanged.connect(lambda *_: changes.append(1))
     scene_of = {row["leaf"]: row["scene"] for row in rows(layer)}
     overtake = next(leaf for leaf, scene in scene_of.items() if scene == 1)
@@ -55,6 +56,7 @@ def test_clicking_the_tree_selects_on_the_map(stage, desktop):
 
 def test_selecting_on_the_map_lights_leaves_and_shows_their_mean(stage, desktop):
     layer = stage.run_sample("sesicluster", "ships", MAX_DISTANCE=200)
+    stage.show("dendrogram")
     stage.zoom_to(layer)
     toolbar, middle = stage.panel.toolbar, QPointF(stage.canvas.viewport().rect().center())
     desktop.click(toolbar.widgetForAction(toolbar.pick))
@@ -63,7 +65,7 @@ def test_selecting_on_the_map_lights_leaves_and_shows_their_mean(stage, desktop)
 
     count = layer.selectedFeatureCount()
     assert 2 < count < layer.featureCount() < 100
-    assert lit_leaves(stage.views.tree.plot) == selected(layer, "leaf")
+    assert lit_leaves(stage.views.dendrogram.plot) == selected(layer, "leaf")
     assert len(stage.panel.outline.marks.lines) == count
     (panel,) = stage.views.signature.panels
     assert panel.title.startswith(f"Mean of {count} selected")
@@ -77,6 +79,7 @@ def test_selecting_on_the_map_lights_leaves_and_shows_their_mean(stage, desktop)
 
 def test_hovering_names_a_cell_and_clicking_selects_who_has_it(stage, desktop):
     layer, view = stage.run_sample("sesicluster", "traffic"), stage.views.signature
+    stage.show("dendrogram")
     raster, viewport = view.plot.rasters[0], view.plot.viewport()
 
     desktop.move(viewport, on_plot(raster, *cell("--", "00", "++")))
@@ -96,6 +99,7 @@ def test_hovering_names_a_cell_and_clicking_selects_who_has_it(stage, desktop):
 
 def test_two_signatures_come_with_their_difference(stage):
     layer, view = stage.run_sample("sesicluster", "traffic"), stage.views.signature
+    stage.show("dendrogram")
     layer.selectByExpression("scene in (1, 4)")
     a, b, difference = view.panels
     assert np.array_equal(difference.values, a.values - b.values) and difference.values.any()
@@ -109,6 +113,7 @@ def test_mirrored_signatures_are_aligned(stage):
     car = points.fields().lookupField("car")
     points.dataProvider().changeAttributeValues({fix.id(): {car: "z"} for fix in renamed})
     layer, view = stage.run("sesicluster", points, **suited), stage.views
+    stage.show("dendrogram")
     layer.selectByExpression("scene <= 3")
     assert len(set(selected(layer, "signature"))) == 2
     (panel,) = view.signature.panels
@@ -136,6 +141,7 @@ def test_a_hyper_signature_is_a_triangle_of_pairs(stage, desktop):
     busiest = [name for name, _ in Counter(r["VesselName"] for r in rows(points)).most_common(4)]
     points.setSubsetString(f"VesselName in {tuple(busiest)}")
     layer = stage.run("hypersesi", points, **{**suited, "MAX_DISTANCE": 0, "WINDOW": 600})
+    stage.show("dendrogram")
     view, (first, second, *_, last) = stage.views.signature, sorted(busiest)
     raster = view.plot.rasters[0]
     tile = raster.viewRect().width() / 3
@@ -146,7 +152,7 @@ def test_a_hyper_signature_is_a_triangle_of_pairs(stage, desktop):
     assert view.readout.text().startswith("Strongest")
 
     layer.selectByExpression("sig_id = 1")
-    stage.show(stage.views.timeline)
+    stage.show("timeline")
     assert stage.views.timeline.readout.text().startswith(f"k = {first}, l = {second}")
 
 
@@ -165,7 +171,8 @@ def test_plots_export_as_png_and_svg(stage, desktop, ships, tmp_path):
     export(0, tmp_path / "tree")
     export(1, tmp_path / "raster.svg")
     assert (
-        QImage(str(tmp_path / "tree.png")).width() == 3 * stage.views.tree.plot.viewport().width()
+        QImage(str(tmp_path / "tree.png")).width()
+        == 3 * stage.views.dendrogram.plot.viewport().width()
     )
     texts = [element.text for element in ElementTree.parse(tmp_path / "raster.svg").iter()]
     assert stage.views.signature.panels[0].title in [(text or "").strip() for text in texts]

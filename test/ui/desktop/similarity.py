@@ -14,6 +14,7 @@ QUICKLY = {"GENERATIONS": 3, "POPULATION": 20}
 def test_neighbours_are_ranked_explained_and_marked(stage, desktop):
     layer = stage.run_sample("fuzzysimilarity", "cyclones", "TRAJECTORIES", **QUICKLY)
     (table,) = [each for each in stage.project.mapLayers().values() if not each.isSpatial()]
+    stage.show("neighbours")
     view, own = stage.views.neighbours, rows(layer)[7]["id"]
     assert stage.model.layer is layer and "Select a trajectory" in view.notice.text()
     layer.selectByExpression(f"id = '{own}'")
@@ -45,6 +46,7 @@ def test_a_model_file_opens_and_field_names_stay_text(stage, desktop, tmp_path):
     path, settings = tmp_path / "model.json", {**suited, "INTERNAL_FIELDS": ["<i>w"], **QUICKLY}
     layer = stage.run("fuzzysimilarity", points, "TRAJECTORIES", MODEL_OUTPUT=str(path), **settings)
     layer.selectByIds([1])
+    stage.show("neighbours")
     assert "&lt;i&gt;w is" in stage.views.neighbours.rules.text()
 
     stage.model.show_model_file(path)

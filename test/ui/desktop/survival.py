@@ -35,7 +35,7 @@ def test_a_layer_removed_while_it_is_read_is_dropped(stage, ships):
 
 
 def test_joins_lost_to_a_filter_or_deletion_are_unknown(stage, ships):
-    whole, view = stage.model.result.tree.joins, stage.views.tree
+    whole, view = stage.model.result.tree.joins, stage.views.dendrogram
     ships.setSubsetString("leaf not in (10, 11, 12, 50)")
     stage.settle()
     joins = stage.model.result.tree.joins
@@ -53,7 +53,7 @@ def test_joins_lost_to_a_filter_or_deletion_are_unknown(stage, ships):
     ships.selectAll()
     stage.settle()
     assert len(stage.model.result) == 1 and view.plot.isVisible()
-    view.count.setValue(2)
+    stage.views.cut.count.setValue(2)
     stage.model.try_cut(None)
 
     ships.rollBack()
@@ -73,11 +73,11 @@ def test_any_field_can_go(stage, desktop, algorithm):
     for name in layer.fields().names():
         layer.deleteAttribute(layer.fields().lookupField(name))
         desktop.wait_until(lambda: stage.model.settled)
-        notices = [stage.panel.notice.text(), stage.views.tree.notice.text()]
+        notices = [stage.panel.notice.text()]
         for at in range(tabs.count()):
             tabs.setCurrentIndex(at)
             desktop.wait_until(lambda: not stage.views.timeline.labelling.running)
-            notices.append(tabs.currentWidget().notice.text())
+            notices += [v.notice.text() for v in stage.views.views.values() if v.isVisible()]
         said[name] = any(f"field {name}," in notice for notice in notices)
         layer.undoStack().undo()
     needed = {"sesicluster": "signature", "qtclabel": "relation", "cdtw": "neighbours"}[algorithm]
@@ -86,11 +86,12 @@ def test_any_field_can_go(stage, desktop, algorithm):
 
 def test_damage_is_named_and_spares_the_other_views(stage):
     layer = stage.run_sample("sesicluster", "traffic")
+    stage.show("dendrogram")
     with edit(layer):
         layer.changeAttributeValue(1, layer.fields().lookupField("signature"), "{")
     stage.settle()
     assert "signature of this layer is damaged" in stage.views.signature.notice.text()
-    assert stage.views.tree.plot.isVisible()
+    assert stage.views.dendrogram.plot.isVisible()
 
 
 def test_a_result_from_the_command_line_comes_back_with_its_project(stage, tmp_path):
@@ -111,11 +112,13 @@ def test_a_result_from_the_command_line_comes_back_with_its_project(stage, tmp_p
     assert len(stage.model.result) == len(rows(path))
     stage.panel.toolbar.restyle.trigger()
     layer.selectByIds([1])
-    stage.show(stage.views.timeline)
+    stage.show("timeline")
     assert stage.views.timeline.timeline is not None
     stage.project.addMapLayer(QgsVectorLayer(path, "another"))
     stage.settle()
     stage.iface.setActiveLayer(layer)
+    stage.settle()
+    stage.show("timeline")
     stage.model.try_cut(0.5)
     stage.settle()
     assert stage.project.write(str(tmp_path / "project.qgs"))
@@ -134,7 +137,7 @@ def test_a_result_from_the_command_line_comes_back_with_its_project(stage, tmp_p
 def test_reloading_the_plugin_leaves_nothing_behind(stage, desktop, ships):
     stage.model.try_cut(0.3)
     ships.selectByIds([1])
-    stage.views.tabs.setCurrentWidget(stage.views.timeline)
+    stage.views.show_tab("timeline")
     assert "Marks" in [type(item).__name__ for item in stage.canvas.scene().items()]
     stage.reload_plugin()
     stage.settle()
@@ -150,7 +153,7 @@ def test_reloading_the_plugin_leaves_nothing_behind(stage, desktop, ships):
 
 def test_plots_follow_a_change_of_theme(stage, desktop, ships):
     def lightness():
-        return stage.views.tree.plot.viewport().grab().toImage().pixelColor(2, 2).lightness()
+        return stage.views.dendrogram.plot.viewport().grab().toImage().pixelColor(2, 2).lightness()
 
     assert lightness() > 200
     QgsApplication.setUITheme("Night Mapping")  # last, since QGIS cannot take it back

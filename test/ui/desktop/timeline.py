@@ -15,7 +15,7 @@ def shown(view):
 
 def select(stage, layer, expression):
     layer.selectByExpression(expression)
-    stage.show(stage.views.timeline)
+    stage.show("timeline")
     return stage.views.timeline
 
 
@@ -40,7 +40,7 @@ def test_a_match_keeps_the_patterns_roles(stage):
     view = select(stage, stage.run_sample("findpattern", "traffic"), "scene = 1")
     assert shown(view) == ["(- +)", "(0 0)", "(+ -)"]
     assert view.readout.text().startswith("k = l, l = k")
-    assert not stage.views.tree.isVisible()
+    assert not stage.views.dendrogram.isVisible()
 
 
 def test_episodes_need_no_points_and_agree_with_them(stage):
@@ -68,8 +68,8 @@ def test_absent_points_are_named_and_can_be_chosen(stage):
     assert view.timeline is None and "“Five traffic situations”" in view.notice.text()
     assert view.notice.textFormat() == Qt.TextFormat.PlainText
 
-    view.sources.setCurrentIndex(view.sources.findText("Points: <b>copy"))
-    view.sources.activated.emit(view.sources.currentIndex())
+    stage.views.sources.setCurrentIndex(stage.views.sources.findText("Points: <b>copy"))
+    stage.views.sources.activated.emit(stage.views.sources.currentIndex())
     stage.settle()
     assert shown(view) == ["(- -)", "(0 0)", "(+ +)"]
 

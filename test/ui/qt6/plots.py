@@ -10,6 +10,7 @@ from qgis.PyQt.QtGui import QColor, QImage, QMouseEvent
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication
 
+from movesig.core.clock import Clock
 from movesig.core.fuzzy.explaining import stages
 from movesig.core.fuzzy.model import Candidate, Model, Target
 from movesig.core.fuzzy.system import Subsystem, System
@@ -149,7 +150,12 @@ def test_a_lone_cell_stays_visible_and_clickable_in_the_largest_raster():
 def test_timeline(colours, unit_s):
     tracks = as_tracks({"a": straight((0, 0), (1, 0)), "b": straight((9, 1), (-1, 0))})
     plot = TimelinePlot()
-    plot.show_timeline(timeline_of(pair_up(tracks), 0, 1, 0, 1), (0, 3_000_000), unit_s, "Distance")
+    plot.show_timeline(
+        timeline_of(pair_up(tracks), 0, 1, 0, 1),
+        (0, 3_000_000),
+        Clock(bool(unit_s), unit_s or 1),
+        "Distance",
+    )
     times = heard(shown(plot).moved)
     assert {palette.relation_colour("(- -)"), palette.relation_colour("(+ +)")} <= colours(plot)
     move(plot, at(plot.box, 4 / (unit_s or 1), 1))

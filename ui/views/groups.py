@@ -1,0 +1,89 @@
+"""Who is with whom over time: a lane for each object, in the colour of its group."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...core.language import tr
+from ...processing import palette
+from ..model.panel_model import PanelModel
+from ..model.result import Result
+from ..plots.lanes import LanesPlot, Spells
+from ..widgets import Readout, column
+from .view import View
+
+_MOST_NAMES = 12
+
+
+class GroupsView(View):
+    def __init__(self, model: PanelModel) -> None:
+        super().__init__(model)
+        self.plot, self.readout = LanesPlot(tr("Groups over time")), Readout(2)
+        self.lay_out(column(self.plot, self.readout))
+        self._result: Result | None = None
+        self.row = np.empty(0, np.int64)
+        """Of each spell."""
+        self._groups = np.empty(0, np.int64)
+        """Of each row."""
+        self.plot.describe = lambda spell: self._describe(self.row[spell])
+        self.plot.pointed.connect(self.readout.say)
+        self.plot.picked.connect(self._pick)
+        model.selection_changed.connect(self.refresh)
+        model.played.connect(self.plot.show_time)
+
+    def present(self) -> None:
+        result, selection = self.model.result, self.model.selection
+        if result is None:
+            return
+        if result is not self._result:
+            self.plot.show_spells(self._spells(result), self.model.clock())
+            self._result = result
+        self.explain("")
+        selected = np.zeros(len(result), bool)
+        selected[selection] = True
+        self.plot.show_selection(selected[self.row])
+        if len(np.unique(self._groups[selection])) == 1:
+            self.plot.bring_into_view(np.flatnonzero(selected[self.row]))
+            self.readout.rest(self._describe(selection[0]))
+        else:
+            hint = tr("Lanes of one colour travel together. Click a group; the wheel zooms.")
+            count = tr("Groups: {count:,}.", count=len(np.unique(self._groups)))
+            self.readout.rest(f"{count} {hint}")
+
+    def _spells(self, result: Result) -> Spells:
+        """An object's lane comes next to those of its first group."""
+        if result.periods_us is None:
+            raise InputError("{why}", why=result.problems.get("periods_us", ""))
+        self._groups = np.nan_to_num(result.numbers("group")).astype(np.int64)
+        lanes: dict[tuple[str, str], int] = {}
+        spells = [
+            (row, lanes.setdefault((result.text("scene", row), name), len(lanes)))
+            for row in np.lexsort((self._groups, result.periods_us[0])).tolist()
+            for name in result.objects(row)
+        ]
+        if not spells:
+            raise InputError("The layer no longer says who is in its groups.")
+        self.row, lane = np.array(spells, np.int64).T
+        start_us, end_us = result.periods_us[:, self.row]
+        colour = (self._groups[self.row] - 1) % len(palette.SERIES)
+        names = [" · ".join(filter(None, whose)) for whose in lanes]
+        return Spells(names, lane, start_us, end_us, colour, palette.SERIES)
+
+    def _describe(self, row: int) -> str:
+        if (result := self._result) is None or result.periods_us is None:
+            return ""
+        rows = np.flatnonzero(self._groups == self._groups[row])
+        ids = list(dict.fromkeys(name for at in rows for name in result.objects(at)))
+        start, end = map(self.model.time_text, result.periods_us[:, row].tolist())
+        return tr(
+            "Group {number}: {members}\n{start} to {end}",
+            number=self._groups[row],
+            members=", ".join(ids[:_MOST_NAMES]) + "…" * (len(ids) > _MOST_NAMES),
+            start=start,
+            end=end,
+        )
+
+    def _pick(self, spell: int, extend: bool) -> None:
+        chosen = self._groups == self._groups[self.row[spell]]
+        self.model.select(np.flatnonzero(chosen & (spell >= 0)), extend)
