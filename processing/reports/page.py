@@ -64,6 +64,4 @@ def _shown_value(run: Run, definition: QgsProcessingParameterDefinition) -> obje
     if isinstance(given := run.parameters.get(definition.name()), list):
         return ", ".join(map(str, given))
     value = algorithm.parameterAsString(*arguments)
-    if kind == "duration" and value:
-        return f"{value} s"
     return value.replace("\\", "/").rpartition("/")[2] if kind == "file" else value
