@@ -20,6 +20,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..core.errors import InputError, LimitError, MovesigError
 from ..core.language import tr
 from . import packages
+from .likely_fields import likely_id
 from .parameters.base import Declared
 from .parameters.tracks import TRACKS
 from .resources import icon
@@ -92,6 +93,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 packages.require([*self.NEEDS, *needs])
                 for parameter in self.PARAMETERS:
                     parameter.check(run)
+                self._warn_of_forgotten_id(run)
                 self.compute(run)
             self._name_layers(run)
         except MovesigError as error:
@@ -105,6 +107,13 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
 
     def _worded(self, error: MovesigError) -> str:
         return worded(self, error.template, error.values)
+
+    def _warn_of_forgotten_id(self, run: Run) -> None:
+        """The batch dialog and the model designer cannot fill it in."""
+        if TRACKS.INPUT not in self.prepared or TRACKS.ID_FIELD.read(run):
+            return
+        if field := likely_id(TRACKS.INPUT.prepared(run).fields):
+            run.warn('ID_FIELD is empty. If "{field}" tells objects apart, choose it.', field=field)
 
     def _name_layers(self, run: Run) -> None:
         """Names given in a model stay, and QGIS names a saved layer after its file."""

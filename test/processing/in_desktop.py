@@ -105,7 +105,7 @@ def suggested(name):
 
 
 def named(desktop):
-    """The layer that a dialog's run adds, and its log."""
+    """The layers that a dialog's run adds, its log, and a label that belongs in the log."""
     project = QgsProject.instance()
     project.clear()
     points = project.addMapLayer(SAMPLES["traffic"].layer())
@@ -115,7 +115,8 @@ def named(desktop):
     dialog.runButton().click()
     desktop.wait_until(dialog.wasExecuted)
     log = "".join(each.toPlainText() for each in dialog.findChildren(QTextEdit))
-    return [layer.name() for layer in project.mapLayers().values() if layer is not points], log
+    names = [layer.name() for layer in project.mapLayers().values() if layer is not points]
+    return names, log, dialog.algorithm().parameterDefinition("STILL_SPEED").description()
 
 
 def reopened(desktop):

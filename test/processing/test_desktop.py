@@ -38,10 +38,10 @@ def test_a_dialog_for_the_points_of_a_result_reads_them_as_before(seen):
 
 
 def test_a_dialogs_run_speaks_in_labels_and_names_its_layers_after_the_input(seen):
-    names, log = seen["named"]
+    names, log, label = seen["named"]
     assert names
     assert all(name.endswith(" – Five traffic situations") for name in names)
-    assert "“Still speed" in log
+    assert f"“{label.partition(' (')[0]}”" in log
 
 
 def test_every_algorithm_runs_with_what_its_dialog_passes(seen):

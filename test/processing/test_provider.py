@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 
 import pytest
 from qgis.core import QgsApplication, QgsProcessingException, QgsVectorLayer
@@ -72,3 +73,11 @@ def test_the_source_uses_only_the_public_functions_of_processing():
         if re.match(r"\s*(from|import) (processing|qgis\._|qgis\.processing)", line)
     ]
     assert set(imports) == {"from processing import createAlgorithmDialog"}
+
+
+@pytest.mark.parametrize(("id_field", "warned"), [(None, True), ("track_id", False)])
+def test_a_run_names_the_likely_id_field_if_none_is_chosen(qgis, id_field, warned):
+    feedback = headless.Feedback()
+    with suppress(QgsProcessingException):  # as one object, the storms may be refused
+        headless.run("cdtw", feedback, **{**sample("cyclones"), "ID_FIELD": id_field})
+    assert ('ID_FIELD is empty. If "track_id"' in feedback.textLog()) == warned
