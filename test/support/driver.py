@@ -59,6 +59,10 @@ class Desktop:
         press = ["click", button]
         self._xdotool(*(["keydown", key, *press, "keyup", key] if key else press))
 
+    def type(self, text):
+        """Into whatever has the focus. A new line is the Return key."""
+        self._xdotool("type", "--", text.replace("\n", "\r"))
+
     @contextmanager
     def holding(self, widget, point):
         """Keeps the left button down, for `move` to drag."""

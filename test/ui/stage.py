@@ -4,7 +4,7 @@ import processing
 from qgis import utils
 from qgis.core import QgsApplication, QgsPointXY, QgsProject
 from qgis.PyQt.QtCore import QPointF, Qt
-from qgis.PyQt.QtWidgets import QAction, QDockWidget
+from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget
 
 from movesig.processing.samples import SAMPLES
 
@@ -78,6 +78,29 @@ class Stage:
             self.desktop.click(tabs, tabs.tabRect(at).center())
         self.settle()
 
+    def choose(self, choices, text):
+        """From the list that drops down."""
+        self.desktop.click(choices)
+        view, entry = choices.view(), choices.model().index(choices.findText(text), 0)
+        assert entry.isValid(), f"No entry {text!r}"
+        view.scrollTo(entry)
+        self.desktop.pause(QApplication.doubleClickInterval() / 1000)  # or the click is ignored
+        self.desktop.click(view.viewport(), view.visualRect(entry).center())
+        self.settle()
+
+    def rename(self, cluster, name):
+        view = self.views.clusters
+        pencil = view.cards.places[view.numbers.index(cluster)].pencil.center()
+        view.area.ensureVisible(0, view.cards.y() + round(pencil.y()))
+        self.desktop.click(view.cards.viewport(), pencil)
+        self.desktop.type(name + "\n")
+        self.settle()
+
+    def print_layout(self):
+        """The designer that the toolbar's button opens."""
+        self.desktop.click(self.panel.toolbar.widgetForAction(self.panel.toolbar.print))
+        return self.desktop.wait_until(self.iface.openLayoutDesigners)[-1]
+
     def zoom_to(self, layer, margin=1.1):
         extent = self.canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
         extent.scale(margin)
@@ -87,6 +110,14 @@ class Stage:
     def on_map(self, point):
         """Where a point in the map's CRS is in the canvas's viewport."""
         return self.canvas.getCoordinateTransform().transform(QgsPointXY(point)).toQPointF()
+
+
+def selected(layer, field="sig_id"):
+    return sorted(feature[field] for feature in layer.selectedFeatures())
+
+
+def legend(layer):
+    return [item.label() for item in layer.renderer().legendSymbolItems()]
 
 
 def on_plot(box, x, y):

@@ -13,5 +13,9 @@ def test_links_between_plots_and_map():
     assert run_in_desktop(INSIDE, "signatures", "cutting", "timeline", "similarity")
 
 
+def test_clusters_and_playing():
+    assert run_in_desktop(INSIDE, "clusters", "playing")
+
+
 def test_changes_around_the_panel():
     assert run_in_desktop(INSIDE, "survival")

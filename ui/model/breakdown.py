@@ -87,7 +87,16 @@ def _by_time(start_us: np.ndarray, clock: Clock) -> Classes:
         unit = "D" if steps[0] >= 86_400 else "m" if steps[0] >= 60 else "s"
         times = starts.astype("datetime64[s]").astype(f"datetime64[{unit}]")
     else:
-        for unit, step in ("D", 7), ("M", 1), ("M", 3), ("Y", 1), ("Y", 5), ("Y", 25):
+        for unit, step in (
+            ("D", 7),
+            ("M", 1),
+            ("M", 3),
+            ("Y", 1),
+            ("Y", 2),
+            ("Y", 5),
+            ("Y", 10),
+            ("Y", 100),
+        ):
             counted = seconds.astype("datetime64[s]").astype(f"datetime64[{unit}]").view(np.int64)
             starts, of_row = _bins(counted, step)
             if len(starts) <= _MOST_CLASSES:

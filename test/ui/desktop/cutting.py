@@ -7,7 +7,7 @@ from qgis.core import QgsExpressionContextUtils, QgsRenderContext, QgsVectorLaye
 
 from movesig.processing.palette import cluster_colour
 from movesig.test.support.headless import rows
-from movesig.test.ui.stage import on_plot
+from movesig.test.ui.stage import legend, on_plot
 
 
 def colours(layer):
@@ -21,10 +21,6 @@ def colours(layer):
         drawn.append(renderer.symbolForFeature(feature, context).color().name().upper())
     renderer.stopRender(context)
     return drawn
-
-
-def legend(layer):
-    return [item.label() for item in layer.renderer().legendSymbolItems()]
 
 
 def cut_of(layer):

@@ -11,11 +11,7 @@ from qgis.PyQt.QtGui import QImage
 from qgis.PyQt.QtWidgets import QApplication
 
 from movesig.test.support.headless import rows
-from movesig.test.ui.stage import on_plot, under
-
-
-def selected(layer, field="sig_id"):
-    return sorted(feature[field] for feature in layer.selectedFeatures())
+from movesig.test.ui.stage import on_plot, selected, under
 
 
 def lit_leaves(plot):
