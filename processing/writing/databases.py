@@ -19,6 +19,7 @@ from qgis.core import (
 )
 
 from ...core.errors import InputError
+from ...core.language import tr
 from ...core.progress import Progress
 from .batches import Batches
 from .destinations import TableDestination
@@ -46,9 +47,9 @@ class DatabaseDraft(Draft):
         with self._connected() as database:
             if table.provider != _POSTGRES:
                 if database.tableExists(uri.schema(), uri.table()):
-                    raise OSError(f"{uri.quotedTablename()} exists. Choose a new name.")
+                    raise OSError(tr("The table exists. Choose a new name."))
             elif len(uri.table().encode()) > _LONGEST_NAME_BYTES:
-                raise OSError(f"A table's name has at most {_LONGEST_NAME_BYTES} bytes.")
+                raise OSError(tr("A table's name has at most {n} bytes.", n=_LONGEST_NAME_BYTES))
             else:
                 draft = _draft_of(uri)
                 created = f"CREATE TABLE {draft.quotedTablename()} ();"
@@ -101,7 +102,7 @@ class DatabaseDraft(Draft):
         try:
             metadata = QgsProviderRegistry.instance().providerMetadata(self._database.provider)
             if metadata is None:
-                raise OSError(f"QGIS has no provider {self._database.provider}.")
+                raise OSError(tr("QGIS has no provider {key}.", key=self._database.provider))
             yield metadata.createConnection(uri.uri(False), {})
         except (QgsException, QgsProviderConnectionException, OSError) as error:
             why = " ".join(_REASON.findall(str(error))) or str(error)

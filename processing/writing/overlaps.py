@@ -41,9 +41,9 @@ def refuse_overlap(run: Run, name: str, destination: Destination) -> None:
     for other in run.algorithm.parameterDefinitions():
         if other.name() != name and any(_overlap(destination, s) for s in _used_by(run, other)):
             raise InputError(
-                "{name} would overwrite {other}. Choose another file or layer name.",
+                "{name} would overwrite {parameter}. Choose another file or layer name.",
                 name=name,
-                other=other.name(),
+                parameter=other.name(),
             )
 
 

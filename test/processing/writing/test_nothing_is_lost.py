@@ -7,10 +7,12 @@ from urllib.parse import quote
 import pytest
 from osgeo import gdal
 from qgis.core import (
+    QgsFeatureRequest,
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsVectorLayer,
+    QgsVectorLayerJoinInfo,
 )
 from qgis.PyQt import sip
 
@@ -119,6 +121,13 @@ def through(way, points, project, folder):
             del dataset
         return QgsVectorLayer(f"{package}|layername=seen")
     project.addMapLayer(points)
+    if way == "join":
+        layer, join = points.materialize(QgsFeatureRequest()), QgsVectorLayerJoinInfo()
+        join.setJoinLayer(points)
+        join.setJoinFieldName("fid")
+        join.setTargetFieldName("fid")
+        assert layer.addJoin(join)
+        return layer
     address = {
         "virtual, by name": f"?query={quote('SELECT * FROM fixes')}",
         "virtual, by id": f"?layer_ref={points.id()}:a",
@@ -127,7 +136,7 @@ def through(way, points, project, folder):
     return QgsVectorLayer(address, "seen", "virtual")
 
 
-WAYS = ["VRT", "nested VRT", "union VRT", "query", "view"]
+WAYS = ["VRT", "nested VRT", "union VRT", "query", "view", "join"]
 WAYS += ["virtual, by name", "virtual, by id", "virtual, embedded"]
 
 
