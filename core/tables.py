@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from .clock import SECOND_US
+from .paths import Paths
 from .tracks import Tracks
 
 Columns = dict[str, np.ndarray]
 """Equally long: integers, floats (NaN for no value), `datetime64`, or objects (None)."""
+
+_ADDED_ON_WRITING = {"fid", "geom", "geometry", "movesig", "cluster", "cluster_name"}
 
 
 class Tabular:
@@ -46,3 +49,27 @@ def period_columns(tracks: Tracks, start_us: np.ndarray, end_us: np.ndarray) -> 
         "t_end": tracks.clock.values(end_us),
         "duration": (end_us - start_us) / SECOND_US,
     }
+
+
+def with_kept(
+    columns: Columns, tracks: Tracks, objects: np.ndarray, time_us: np.ndarray, suffix: str = ""
+) -> Columns:
+    """The columns, and then `tracks.kept` at each object's last fix up to that time.
+
+    A name that is taken, in any letter case, gets `input_` before it.
+    """
+    if not tracks.kept:
+        return columns
+    columns, fixes = dict(columns), Paths.on_ground(tracks).fix_before(objects, time_us)
+    for name, values in tracks.kept.items():
+        name += suffix
+        while name.lower() in _ADDED_ON_WRITING.union(map(str.lower, columns)):
+            name = f"input_{name}"
+        columns[name] = values[fixes]
+    return columns
+
+
+def with_kept_of_pairs(
+    columns: Columns, tracks: Tracks, k: np.ndarray, l: np.ndarray, time_us: np.ndarray
+) -> Columns:
+    return with_kept(with_kept(columns, tracks, k, time_us, "_k"), tracks, l, time_us, "_l")

@@ -48,6 +48,10 @@ class Tracks:
     context: Mapping[str, np.ndarray | Categories] = field(default_factory=dict)
     """Further values for each fix, by field name. Numbers are floats, NaN where missing."""
     clock: Clock = field(default_factory=Clock)
+    kept: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Values for each fix that results carry as they are, by field name; see `tables.Columns`."""
+    skipped: Mapping[str, int] = field(default_factory=dict)
+    """How many rows made no fix of their own, by reason, such as "spike"."""
 
     def __len__(self) -> int:
         return len(self.ids)
