@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Callable
@@ -16,6 +17,7 @@ from .motion import Motion
 from .spans import Spans
 
 _SLACK_S = 0.001
+_LEGS = 8
 _GROWTH = 1.25
 _BATCH_STEPS = 200_000
 
@@ -43,8 +45,7 @@ class PairPaths:
     @cached_property
     def pace_m_s(self) -> np.ndarray:
         """The faster one's."""
-        pace, owner = self.motion.pace_m_s, self.motion.paths.owner
-        return np.maximum(pace[owner[self.k]], pace[owner[self.l]])
+        return self.motion.pace_m_s[self.motion.paths.owner[np.array([self.k, self.l])]].max(axis=0)
 
     @property
     def still_speeds(self) -> np.ndarray:
@@ -63,10 +64,23 @@ class PairPaths:
     def distance(self, time_us: np.ndarray) -> np.ndarray:
         return length(self.line(time_us))
 
-    def moves(self, start_us: np.ndarray, end_us: np.ndarray) -> list[np.ndarray]:
-        """Of k and of l."""
+    def moves(self, start_us: np.ndarray, end_us: np.ndarray) -> np.ndarray:
+        """(2, dimensions, n): of k and of l."""
         at = self.motion.paths.at
-        return [at(paths, end_us) - at(paths, start_us) for paths in (self.k, self.l)]
+        return np.array([at(paths, end_us) - at(paths, start_us) for paths in (self.k, self.l)])
+
+    def legs(
+        self, start_us: np.ndarray, end_us: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The middle and the `moves` of each eighth of the periods: a path without its jitter."""
+        times_us = [start_us + (end_us - start_us) * leg // _LEGS for leg in range(_LEGS + 1)]
+        for early_us, late_us in zip(times_us, times_us[1:]):
+            yield (early_us + late_us) // 2, self.moves(early_us, late_us)
+
+    def shared(self, start_us: np.ndarray, end_us: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The periods, cut to the time for which both have a position."""
+        shared = Spans.shared(self.motion.paths, self.k, self.l)
+        return np.maximum(start_us, shared.start_us), np.minimum(end_us, shared.end_us)
 
     def search(
         self,

@@ -133,14 +133,14 @@ def _confirmed(
     pairing: Pairing, preset: Preset, found: list[np.ndarray], first: Episodes, last: Episodes
 ) -> list[np.ndarray]:
     """Those of the occurrences that pass the preset's test, laid out like `Matches`."""
-    k, l, start_us, end_us = found[:4]
-    pair = PairPaths.at(pairing.motion, k, l, start_us)
-    verdict = preset.test(pair, first, last)
+    k, l, start_us, end_us, closest_m, closest_us = found
+    verdict = preset.test(PairPaths.at(pairing.motion, k, l, start_us), first, last)
     if preset.is_pass:
-        closest_us, closest = verdict.moment_us, verdict.badness
-        verdict.happened[closest > pairing.reach] = False
-        period = np.minimum(start_us, verdict.start_us), np.maximum(end_us, verdict.end_us)
-        found = [k, l, *period, pairing.tracks.space.ground_distance(closest), closest_us]
+        verdict.happened[verdict.badness > pairing.reach] = False
+        closest_m = pairing.tracks.space.ground_distance(verdict.badness)
+        closest_us = verdict.moment_us
+    period = np.minimum(start_us, verdict.start_us), np.maximum(end_us, verdict.end_us)
+    found = [k, l, *period, closest_m, closest_us]
     kept = distinct_events(ragged.combinations(np.minimum(k, l), np.maximum(k, l))[1], verdict)
     return [values[np.sort(kept)] for values in found]
 

@@ -6,7 +6,7 @@ The tests look at the pair's own geometry, on either side of the match and beyon
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Callable, NamedTuple
 
 import numpy as np
@@ -21,11 +21,11 @@ PASS_WIDTH = 1.5
 """A pass's change of relation lies within so many times its closest approach."""
 _CLEAR = 2
 _RIGHT_ANGLE = 1e-9
+_TURN_IF_CUT_SHORT = _AHEAD = np.cos(np.radians(30))
 _CLEARLY_FASTER = 1.1
-_TURN_IF_CUT_SHORT = np.cos(np.radians(30))
-_AHEAD = np.cos(np.radians(45))
 _STANDING_SHARE = 0.2
-_LEGS = 8
+_STEADY = 0.95
+_STAY_IN_HALVINGS = 1.5
 
 
 class Verdict(NamedTuple):
@@ -48,11 +48,55 @@ class Preset:
     sequence: str
     test: Test
     is_pass: bool = False
-    """Whether the verdict's moment is a closest approach, by which the range selects."""
+    """Whether the verdict's moment and badness are a closest approach, which the range selects."""
 
 
-def _passes(pair: PairPaths, first: Episodes, last: Episodes, other: str) -> Verdict:
-    """k goes from well before l to well past it. `other` says what l does meanwhile."""
+@dataclass(frozen=True)
+class _Pass:
+    """The time from well before the two are abeam until well after."""
+
+    pair: PairPaths
+    before_us: np.ndarray
+    closest_us: np.ndarray
+    after_us: np.ndarray
+    cut_short: np.ndarray
+    """Whether the record begins or ends within it."""
+
+    @cached_property
+    def turn(self) -> np.ndarray:
+        """The cosine of the angle by which the line between the two turns."""
+        return cosine(self.pair.line(self.before_us), self.pair.line(self.after_us))
+
+    @cached_property
+    def moves(self) -> np.ndarray:
+        return self.pair.moves(self.before_us, self.after_us)
+
+    @cached_property
+    def halves(self) -> tuple[np.ndarray, np.ndarray]:
+        """The moves up to the closest approach, and from it."""
+        moves = self.pair.moves
+        return moves(self.before_us, self.closest_us), moves(self.closest_us, self.after_us)
+
+    def holds_course(self, role: int) -> np.ndarray:
+        """Whether its heading turns less than the line, which tells passing from turning back."""
+        return self.turn < cosine(*(half[role] for half in self.halves))
+
+    def under_way(self, role: int) -> np.ndarray:
+        """Whether it travels throughout: at a fair share of the other's speed, or else steadily."""
+        keeps_up = [
+            length(half[role]) >= _STANDING_SHARE * length(half[1 - role]) for half in self.halves
+        ]
+        lasts_us = self.after_us - self.before_us
+        around_us = self.pair.shared(self.before_us - lasts_us, self.after_us + lasts_us)
+        legs = np.array([length(moves[role]) for _, moves in self.pair.legs(*around_us)])
+        steady = length(self.pair.moves(*around_us)[role]) > _STEADY * legs.sum(axis=0)
+        steady &= legs.min(axis=0) > _STANDING_SHARE * legs.max(axis=0)
+        return self.holds_course(role) & (np.all(keeps_up, axis=0) | steady)
+
+
+def _passes(
+    pair: PairPaths, first: Episodes, last: Episodes, kind: Callable[[_Pass], np.ndarray]
+) -> Verdict:
     middle_us = (first.end_us + last.start_us) // 2
     abeam = pair.distance(middle_us) + pair.slack
 
@@ -60,60 +104,64 @@ def _passes(pair: PairPaths, first: Episodes, last: Episodes, other: str) -> Ver
         return pair[which].distance(time_us) >= _CLEAR * abeam[which]
 
     before_us, after_us = (pair.search(middle_us, way, abeam, clear) for way in (-1, 1))
-    closest_us = pair.closest_us(before_us, after_us)
+    closest_us, everyone = pair.closest_us(before_us, after_us), np.arange(len(pair))
     closest = pair.distance(closest_us)
     widest = np.maximum(pair.distance(first.end_us), pair.distance(last.start_us))
     happened = widest <= PASS_WIDTH * closest + pair.slack
     happened &= (before_us <= first.end_us) & (after_us >= last.start_us)
 
-    turn = cosine(pair.line(before_us), pair.line(after_us))
-    early, late = pair.moves(before_us, middle_us), pair.moves(middle_us, after_us)
+    # Where both stop side by side, it is a visit.
     between_s = (last.start_us - first.end_us) / SECOND_US
-    between = pair.moves(first.end_us, last.start_us)
-    for role in (0,) if other == "stands" else (0, 1):
-        happened &= turn < cosine(early[role], late[role])
-    # One that stops beside the other visits it.
-    for role in (0, 1) if other == "meets" else (0,):
-        happened &= length(between[role]) + pair.slack >= pair.still_speeds[role] * between_s
+    between = np.maximum(*map(length, pair.moves(first.end_us, last.start_us)))
+    happened &= between + pair.slack >= pair.still_speeds.max(axis=0) * between_s
 
-    k_travel, l_travel = (length(early[role] + late[role]) for role in (0, 1))
-    turned = turn <= _RIGHT_ANGLE
-    if other == "stands":
-        happened &= l_travel < _STANDING_SHARE * k_travel
-    elif other == "leads":
-        k_near, l_near = pair.moves(
-            (before_us + 3 * closest_us) // 4, (after_us + 3 * closest_us) // 4
-        )
-        happened &= (k_travel > l_travel) & (length(k_near) > length(l_near))
-        happened &= cosine(early[0] + late[0], early[1] + late[1]) > 0
-        # An overtake takes long, and a record may begin or end in the middle of it.
-        everyone = np.arange(len(pair))
-        cut_short = ~(clear(everyone, before_us) & clear(everyone, after_us))
-        decisive = k_travel >= _CLEARLY_FASTER * l_travel
-        turned |= cut_short & decisive & (turn <= _TURN_IF_CUT_SHORT)
-    return Verdict(happened & turned, before_us, after_us, closest_us, closest)
+    cut_short = ~(clear(everyone, before_us) & clear(everyone, after_us))
+    happened &= kind(_Pass(pair, before_us, closest_us, after_us, cut_short))
+    return Verdict(happened, before_us, after_us, closest_us, closest)
+
+
+def _meeting(event: _Pass) -> np.ndarray:
+    return (event.turn <= _RIGHT_ANGLE) & event.under_way(0) & event.under_way(1)
+
+
+def _passing_by(event: _Pass) -> np.ndarray:
+    stands = length(event.moves[1]) < _STANDING_SHARE * length(event.moves[0])
+    return (event.turn <= _RIGHT_ANGLE) & event.holds_course(0) & stands
+
+
+def _overtaking(event: _Pass) -> np.ndarray:
+    k_travel, l_travel = map(length, event.moves)
+    inner_us = (
+        (edge_us + 3 * event.closest_us) // 4 for edge_us in (event.before_us, event.after_us)
+    )
+    k_abeam, l_abeam = map(length, event.pair.moves(*inner_us))
+    faster = (k_travel > l_travel) & (k_abeam > l_abeam)
+    # An overtake takes long, so a record often begins or ends in the middle of one.
+    begun = event.cut_short & (k_travel >= _CLEARLY_FASTER * l_travel)
+    turned = event.turn <= np.where(begun, _TURN_IF_CUT_SHORT, _RIGHT_ANGLE)
+    same_way = cosine(*event.moves) > 0
+    return turned & faster & same_way & event.holds_course(0) & event.under_way(1)
 
 
 def _follows(pair: PairPaths, first: Episodes, last: Episodes) -> Verdict:
     """Both cover the distance between them, with l ahead rather than alongside."""
-    lasts_us = first.end_us - first.start_us
-    times_us = [first.start_us + lasts_us * leg // _LEGS for leg in range(_LEGS + 1)]
-    distances = [pair.distance(time_us) for time_us in times_us]
+    distances = [pair.distance(first.start_us), pair.distance(first.end_us)]
     covered, toward = np.zeros((2, len(pair))), np.zeros(len(pair))
-    for start_us, end_us in zip(times_us, times_us[1:]):
-        moves = pair.moves(start_us, end_us)
+    for time_us, moves in pair.legs(first.start_us, first.end_us):
+        line = pair.line(time_us)
+        distances.append(length(line))
         covered += [length(move) for move in moves]
-        toward += length(moves[0]) * cosine(moves[0], pair.line((start_us + end_us) // 2))
+        toward += length(moves[0]) * cosine(moves[0], line)
     happened = (covered[0] >= np.max(distances, axis=0)) & (
         covered[1] >= np.mean(distances, axis=0)
     )
     happened &= toward >= _AHEAD * covered[0]
-    middle_us = times_us[_LEGS // 2]
-    return Verdict(happened, first.start_us, first.end_us, middle_us, -lasts_us)
+    middle_us = (first.start_us + first.end_us) // 2
+    return Verdict(happened, first.start_us, first.end_us, middle_us, first.start_us - first.end_us)
 
 
 def _halves(pair: PairPaths, first: Episodes, last: Episodes, way: int) -> Verdict:
-    """k's own travel halves the distance, in less time than the stay then lasts.
+    """k's own travel halves the distance, in clearly less time than the stay lasts.
 
     `way` leads from the stay to the journey: back in time for an arrival.
     """
@@ -128,15 +176,15 @@ def _halves(pair: PairPaths, first: Episodes, last: Episodes, way: int) -> Verdi
         enough = np.maximum(near[which], distance / 4) * distance
         return (distance >= 2 * near[which]) & (own >= enough)
 
-    far_us = pair.search(door_us, way, near, far, lasts_us)
+    far_us = pair.search(door_us, way, near, far, lasts_us / _STAY_IN_HALVINGS)
     start_us, end_us = np.minimum(far_us, stay.start_us), np.maximum(far_us, stay.end_us)
     return Verdict(far(np.arange(len(pair)), far_us), start_us, end_us, door_us, -lasts_us)
 
 
 PRESETS = {
-    "overtake": Preset("(- +) ... (+ -)", partial(_passes, other="leads"), True),
-    "meet and pass": Preset("(- -) ... (+ +)", partial(_passes, other="meets"), True),
-    "pass a standing object": Preset("(- 0) ... (+ 0)", partial(_passes, other="stands"), True),
+    "overtake": Preset("(- +) ... (+ -)", partial(_passes, kind=_overtaking), True),
+    "meet and pass": Preset("(- -) ... (+ +)", partial(_passes, kind=_meeting), True),
+    "pass a standing object": Preset("(- 0) ... (+ 0)", partial(_passes, kind=_passing_by), True),
     "follow": Preset("(- +)!", _follows),
     "approach and stay": Preset("(- [-0]) ... (0 0)!", partial(_halves, way=-1)),
     "split up": Preset("(0 0)! ... (+ [0+])!", partial(_halves, way=1)),
