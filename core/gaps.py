@@ -89,6 +89,7 @@ def _between_bursts(
         fixes = ragged.ranges(tracks.offsets[objects[some]], counts[some])
         lengths_m = steps(whole, tracks.space, fixes).length_m
         travel_m[some] = np.add.reduceat(lengths_m, ragged.offsets_of(counts[some])[:-1])
+    long_m = steps(whole, tracks.space, long).length_m
     alike = long_us <= GAP_IN_USUAL_INTERVALS * median_us[run]
-    carried_m = np.bincount(run, steps(whole, tracks.space, long).length_m * alike)
-    return (median_us * (recurs & (2 * carried_m > travel_m)))[run]
+    carries_most = np.bincount(run, long_m * alike) > travel_m - np.bincount(run, long_m)
+    return (median_us * (recurs & carries_most))[run]

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..gaps import fix_gap_s
 from ..kinematics import dot
+from ..tables import Columns
+from ..tracks import Tracks
 from .spans import Moments
 
 
@@ -22,6 +25,16 @@ def closest_approaches(moments: Moments) -> tuple[np.ndarray, np.ndarray]:
     squares = dot(change, change)
     squares[moments.offsets[1:-1] - 1] = np.inf
     return squares, share
+
+
+def approach_columns(
+    tracks: Tracks, k: np.ndarray, l: np.ndarray, closest_m: np.ndarray, closest_us: np.ndarray
+) -> Columns:
+    return {
+        "min_dist": closest_m,
+        "t_closest": tracks.clock.values(closest_us),
+        "fix_gap": fix_gap_s(tracks, k, l, closest_us),
+    }
 
 
 def range_crossings(start: np.ndarray, change: np.ndarray, reach: float) -> np.ndarray:

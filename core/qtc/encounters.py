@@ -10,8 +10,8 @@ import numpy as np
 
 from .. import ragged
 from ..clock import SECOND_US
-from ..gaps import fix_gap_s
-from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers
+from ..pairs.approach import approach_columns
+from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers, with_kept_of_pairs
 from ..tracks import Tracks
 from .relations import Calculus, bridges, labels, meanings, time_fields
 
@@ -109,17 +109,16 @@ class Encounters(Tabular, Generic[EpisodeType]):
     def columns(self, rows: slice = slice(None)) -> Columns:
         part = self[rows]
         whole, seconds = part.episodes.merged(part.offsets), part.seconds_per_relation()
-        return {
+        columns = {
             **pair_columns(self.tracks, part.k, part.l),
             "encounter": row_numbers(rows, len(self)) + 1,
             **_relation_columns(self.calculus, seconds.argmax(axis=1)),
             **period_columns(self.tracks, whole.start_us, whole.end_us),
             "episodes": np.diff(part.offsets),
-            "min_dist": whole.closest_m,
-            "t_closest": self.tracks.clock.values(whole.closest_us),
-            "fix_gap": fix_gap_s(self.tracks, part.k, part.l, whole.closest_us),
+            **approach_columns(self.tracks, part.k, part.l, whole.closest_m, whole.closest_us),
             **dict(zip(time_fields(self.calculus), seconds.T)),
         }
+        return with_kept_of_pairs(columns, self.tracks, part.k, part.l, whole.closest_us)
 
     def by_episode(self: Encounters[MeasuredEpisodes]) -> EpisodeTable:
         return EpisodeTable(self)
@@ -159,15 +158,16 @@ class EpisodeTable(Tabular):
 
     def columns(self, rows: slice = slice(None)) -> Columns:
         every, encounter = self.encounters, self.encounter_of(rows)
-        episodes = every.episodes[rows]
-        return {
-            **pair_columns(every.tracks, every.k[encounter], every.l[encounter]),
+        episodes, k, l = every.episodes[rows], every.k[encounter], every.l[encounter]
+        columns = {
+            **pair_columns(every.tracks, k, l),
             "encounter": encounter + 1,
             "seq": row_numbers(rows, len(self)) - every.offsets[encounter] + 1,
             **_relation_columns(every.calculus, episodes.relation),
             **period_columns(every.tracks, episodes.start_us, episodes.end_us),
             "distance": episodes.distance_m,
         }
+        return with_kept_of_pairs(columns, every.tracks, k, l, episodes.start_us)
 
 
 def _relation_columns(calculus: Calculus, relation: np.ndarray) -> Columns:

@@ -8,12 +8,12 @@ import numpy as np
 
 from .. import ragged
 from ..clock import SECOND_US
-from ..gaps import fix_gap_s
 from ..language import tr
 from ..limits import Limit
+from ..pairs.approach import approach_columns
 from ..pairs.probing import PairPaths
 from ..progress import Progress, portion, silent
-from ..tables import Columns, Tabular, pair_columns, period_columns
+from ..tables import Columns, Tabular, pair_columns, period_columns, with_kept_of_pairs
 from ..tracks import Tracks
 from .encounters import Encounters, Episodes
 from .pairing import Pairing
@@ -65,13 +65,13 @@ class Matches(Tabular):
         return len(self.k)
 
     def columns(self, rows: slice = slice(None)) -> Columns:
-        return {
-            **pair_columns(self.tracks, self.k[rows], self.l[rows]),
-            **period_columns(self.tracks, self.start_us[rows], self.end_us[rows]),
-            "min_dist": self.closest_m[rows],
-            "t_closest": self.tracks.clock.values(self.closest_us[rows]),
-            "fix_gap": fix_gap_s(self.tracks, self.k[rows], self.l[rows], self.closest_us[rows]),
+        tracks, k, l, closest_us = self.tracks, self.k[rows], self.l[rows], self.closest_us[rows]
+        columns = {
+            **pair_columns(tracks, k, l),
+            **period_columns(tracks, self.start_us[rows], self.end_us[rows]),
+            **approach_columns(tracks, k, l, self.closest_m[rows], closest_us),
         }
+        return with_kept_of_pairs(columns, tracks, k, l, closest_us)
 
 
 def find_matches(
@@ -100,10 +100,6 @@ def find_matches(
     ([2], [4.5], [4.0])
     """
     timing, preset, reach_m = timing or Timing(), pattern.preset, pairing.rule.max_distance_m
-    rule = replace(pairing.rule, calculus=pattern.calculus)
-    searching = replace(pairing, rule=rule, continuous=pairing.continuous or bool(preset))
-    if preset and preset.is_pass and reach_m:
-        searching = searching.within(1.05 * PASS_WIDTH * reach_m)
 
     def digest(encounters: Encounters) -> tuple[int, list[np.ndarray]]:
         episodes, (between_us, lasting) = encounters.episodes, _limits(pairing, encounters, timing)
@@ -121,12 +117,21 @@ def find_matches(
 
     remedy = tr("Set or lower `max_distance_m`, or search for a longer `pattern`.")
     limit = Limit(MAX_MATCHES, tr("matches"), remedy, lambda digest: len(digest[1][0]))
-    searched, batches = zip(*searching.digests(digest, [limit], progress))
+    searched, batches = zip(*pairing_for(pairing, pattern).digests(digest, [limit], progress))
     if not sum(searched):
         pairing.explain_distance(portion(progress, 1, 1))
     k, l, start_us, end_us, closest_m, closest_us = map(np.concatenate, zip(*batches))
     found = k, l, start_us, end_us, closest_m, closest_us
     return Matches(pairing.tracks, *found, sum(searched), timing)
+
+
+def pairing_for(pairing: Pairing, pattern: Pattern) -> Pairing:
+    """As it is labelled to search for the pattern: for a pass, somewhat beyond the range."""
+    preset, rule = pattern.preset, replace(pairing.rule, calculus=pattern.calculus)
+    pairing = replace(pairing, rule=rule, continuous=pairing.continuous or bool(preset))
+    if preset and preset.is_pass and rule.max_distance_m:
+        return pairing.within(1.05 * PASS_WIDTH * rule.max_distance_m)
+    return pairing
 
 
 def _confirmed(

@@ -178,7 +178,10 @@ def _halves(pair: PairPaths, first: Episodes, last: Episodes, way: int) -> Verdi
 
     far_us = pair.search(door_us, way, near, far, lasts_us / _STAY_IN_HALVINGS)
     start_us, end_us = np.minimum(far_us, stay.start_us), np.maximum(far_us, stay.end_us)
-    return Verdict(far(np.arange(len(pair)), far_us), start_us, end_us, door_us, -lasts_us)
+    # Where both travel, the event is that of the one who travels further.
+    own, other = map(length, pair.moves(far_us, door_us))
+    badness = -lasts_us - own / (own + other + pair.slack)
+    return Verdict(far(np.arange(len(pair)), far_us), start_us, end_us, door_us, badness)
 
 
 PRESETS = {

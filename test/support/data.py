@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
+
+from movesig.core.fixes import build_tracks
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared" / "data"
@@ -38,6 +41,16 @@ class Dataset:
         with shared(self.file).open(newline="", encoding="utf-8") as file:
             return list(csv.DictReader(file))
 
+    def tracks(self):
+        rows = self.rows()
+        ids, times, x, y = (
+            [row[key] for row in rows] for key in (self.id, self.time, self.x, self.y)
+        )
+        places = np.array([x, y], float)
+        return build_tracks(
+            ids, times, *places, geographic=bool(self.crs), time_unit_s=self.time_unit
+        )
+
     @property
     def parameters(self):
         return {
@@ -68,6 +81,7 @@ DATASETS = {
     "salsa1": Dataset("dance_salsa_01.csv", "id"),
     "salsa2": Dataset("dance_salsa_02.csv", "id"),
     "storms": Dataset("storms_atlantic.csv", "storm_id", "time", "long", "lat", WGS84),
+    "students03": Dataset("pedestrians_students03.csv", "id"),
     "us101": Dataset("vehicles_us101.csv", "id"),
     "zara01": Dataset("pedestrians_zara01.csv", "id"),
 }

@@ -1,4 +1,4 @@
-"""Scores pattern search against what the shared traffic and ship files themselves show."""
+"""Scores pattern search against what the shared traffic file itself shows."""
 
 from collections import defaultdict
 from itertools import combinations
@@ -37,18 +37,3 @@ def highway_overtakes(**parameters):
         "precision": len(true) / len(found),
         "roles": np.mean([found[pair] == overtaker[pair] for pair in true]),
     }
-
-
-def moored_overtakes(**parameters):
-    """Encounters within 500 m between ships that never report 0.5 knots, and how many match."""
-    top_speed = defaultdict(float)
-    for row in DATASETS["ais"].rows():
-        top_speed[int(row["MMSI"])] = max(top_speed[int(row["MMSI"])], float(row["SOG"]))
-    parameters = {**DATASETS["ais"].parameters, "MAX_DISTANCE": 500, **parameters}
-
-    def moored(rows):
-        return [row for row in rows if max(top_speed[row["id_k"]], top_speed[row["id_l"]]) < 0.5]
-
-    encounters = run("qtclabel", **parameters, ENCOUNTERS="TEMPORARY_OUTPUT").rows("ENCOUNTERS")
-    matches = moored(run("findpattern", **parameters).rows())
-    return len(moored(encounters)), len({(row["id_k"], row["id_l"]) for row in matches})

@@ -135,3 +135,46 @@ def test_any_text_gives_a_pattern_or_a_clear_error():
             parsed.append(parse_pattern("".join(rng.choices(pieces, k=rng.randint(0, 6)))))
     assert parsed
     assert all(element.accepts.any() for pattern in parsed for element in pattern.elements)
+
+
+def jittering(place, seed, seconds=16):
+    return through(*np.add(place, np.random.default_rng(seed).normal(0, 0.03, (seconds + 1, 2))))
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("preset", ["overtake", "meet and pass", "follow"])
+def test_passing_one_who_shuffles_on_the_spot_is_none_of_these(preset, seed):
+    assert search({0: jittering((12, 0), seed), 1: straight((0, 1), (1.5, 0), 16)}, preset) == []
+
+
+@pytest.mark.parametrize(
+    "preset, walks",
+    [
+        ("follow", (straight((500, 0), (1, 0), 60), straight((0, 0), (1, 0), 60))),
+        ("follow", (straight((0.3, 1), (1, 0), 60), straight((0, 0), (1, 0), 60))),
+        ("overtake", (straight((5, 900), (1, 0), 60), straight((-100, 0), (5, 0), 60))),
+        ("approach and stay", (straight((30, 0), (0, 0), 16), ARRIVING)),
+        ("split up", (straight((30, 0), (0, 0), 16), SCENES["split up"][1])),
+    ],
+    ids=["far behind", "alongside", "far abeam", "stops far off", "leaves from far off"],
+)
+def test_a_preset_needs_more_than_its_sequence(preset, walks):
+    assert search(dict(enumerate(walks)), PRESETS[preset].sequence, Timing(min_lasting_s=1))
+    assert search(dict(enumerate(walks)), preset) == []
+
+
+def test_stopping_for_a_chat_is_no_pass():
+    def walk(way, pause):
+        return through(
+            *[(way * (min(t, 10) + max(t - 10 - pause, 0) - 10), way) for t in range(80)]
+        )
+
+    assert len(search({0: walk(1, 0), 1: walk(-1, 0)}, "meet and pass")) == 1
+    assert search({0: walk(1, 50), 1: walk(-1, 50)}, "meet and pass") == []
+
+
+@pytest.mark.parametrize("preset, speed", [("overtake", 1), ("meet and pass", -1)])
+@pytest.mark.parametrize("reach", [0, 0.5])
+def test_objects_may_pass_through_each_other(preset, speed, reach):
+    walks = {0: straight((0, 0), (3, 0)), 1: straight((9, 0), (speed, 0))}
+    assert [match[:2] for match in search(walks, preset, max_distance_m=reach)] == [(0, 1)]
