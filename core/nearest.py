@@ -1,19 +1,34 @@
-"""The most similar items of a corpus for each query, under any measure of similarity."""
+"""The most similar items of a corpus for each query, under any measure of similarity.
+
+The search is exact. Cheap ceilings on the similarities say which pairs could still be among the
+best, and only those are scored. Where that would be most pairs, all are scored in tiles.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Callable, Protocol
 
 import numpy as np
 
-from .progress import Progress, silent
+from . import ragged
+from .progress import Progress, portion, silent
+from .threads import map_blocks
 
 Tile = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Rows, columns, and the values between them in the last two axes."""
+Ceilings = Callable[[np.ndarray, np.ndarray], None]
+"""Fills (queries, corpus) singles that no similarity exceeds. Threads call it."""
 
 _INDEX_MASK = 2**20 - 1
 _NOBODY = -1
+_CEILINGS_AT_ONCE = 24_000_000
+_PAIRS_AT_ONCE = 500_000
+_BLOCK_QUERIES = 64
+_TRIAL_QUERIES = 24
+_TRIAL_SHARE = 0.01
+_ROUNDS = (2, 8, 40)
+"""How many times `k` pairs of each query have been considered after each round but the last."""
 
 
 class Metric(Protocol):
@@ -21,6 +36,16 @@ class Metric(Protocol):
 
     def tiles(self, queries: np.ndarray, corpus: np.ndarray, progress: Progress) -> Iterator[Tile]:
         """Every query with every item of the corpus, a rectangle of items at a time."""
+
+    def scores(
+        self, a: np.ndarray, b: np.ndarray, floors: np.ndarray, progress: Progress
+    ) -> np.ndarray:
+        """Of these pairs. One that proves to lie below its floor may be left NaN."""
+
+    def ceilings(self, corpus: np.ndarray) -> Ceilings: ...
+
+    def break_even(self, queries: np.ndarray, corpus: np.ndarray) -> float:
+        """The share of the pairs at which `scores` takes as long as `tiles` takes for all."""
 
 
 def nearest(
@@ -30,23 +55,118 @@ def nearest(
 
     Both arrays hold rising item numbers below 2²⁰. Ties go to the lower number.
     """
-    best = np.full((len(queries), min(k, len(corpus))), _NOBODY, np.int64)
-    for rows, columns, scores in metric.tiles(queries, corpus, progress):
-        _offer(best, np.searchsorted(queries, rows), _keys(scores, rows[:, None], columns))
-    row, place = np.nonzero(best != _NOBODY)
-    return queries[row], ~best[row, place] & _INDEX_MASK
+    best = _Best(queries, min(k, len(corpus)))
+    if best.keys.size and not _pruned(best, corpus, metric, progress):
+        best = _Best(queries, min(k, len(corpus)))
+        for tile in metric.tiles(queries, corpus, progress):
+            best.offer_tile(*tile)
+    row, place = np.nonzero(best.keys != _NOBODY)
+    return queries[row], ~best.keys[row, place] & _INDEX_MASK
 
 
-def _keys(scores: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Integers that sort by score and then against `b`, which their last bits hold."""
+def _pruned(best: _Best, corpus: np.ndarray, metric: Metric, progress: Progress) -> bool:
+    """Search by ceilings, unless a trial on a few queries shows that tiles are quicker."""
+    queries, break_even = best.queries, metric.break_even(best.queries, corpus)
+    if break_even * len(corpus) <= _ROUNDS[0] * best.k:
+        return False
+    ceilings = metric.ceilings(corpus)
+    if break_even < 1 and len(queries) > _TRIAL_QUERIES:
+        count = int(np.clip(_TRIAL_SHARE * len(queries), 4, _TRIAL_QUERIES))
+        trial = np.linspace(0, len(queries) - 1, count).astype(np.int64)
+        most = break_even * count * len(corpus)
+        if not _search(
+            best, queries[trial], corpus, metric, ceilings, portion(progress, 0, 0), most
+        ):
+            return False
+        queries = np.delete(queries, trial)
+    for some in ragged.batches(np.full(len(queries), len(corpus), np.int64), _CEILINGS_AT_ONCE):
+        step = portion(progress, some.start / len(queries), some.stop / len(queries))
+        _search(best, queries[some], corpus, metric, ceilings, step, np.inf)
+    return True
+
+
+def _search(
+    best: _Best,
+    queries: np.ndarray,
+    corpus: np.ndarray,
+    metric: Metric,
+    ceilings: Ceilings,
+    progress: Progress,
+    most_pairs: float,
+) -> bool:
+    """Score pairs from the highest ceilings down. Gives up rather than pass `most_pairs`."""
+    blocks = ragged.batches(np.ones(len(queries)), _BLOCK_QUERIES)
+    open_ceilings = np.empty((len(queries), len(corpus)), np.float32)
+    cuts = np.zeros((len(_ROUNDS) + 1, len(queries)), np.float32)
+
+    def prepare(block: slice) -> None:
+        ceilings(queries[block], open_ceilings[block])
+        cuts[:-1, block] = _about_largest(open_ceilings[block], best.k * np.array(_ROUNDS))
+
+    list(map_blocks(prepare, blocks, portion(progress, 0, 0.3)))
+    for done, cut in enumerate(cuts):
+        step = portion(portion(progress, 0.3, 1), done / len(cuts), (done + 1) / len(cuts))
+        least = np.maximum(cut, best.floors(queries) * (1 - 1e-6)).astype(np.float32)
+        pairs = np.flatnonzero(open_ceilings >= least[:, None])
+        open_ceilings.put(pairs, -1)
+        most_pairs -= len(pairs)
+        if most_pairs < 0:
+            return False
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            row, column = np.divmod(pairs[start : start + _PAIRS_AT_ONCE], len(corpus))
+            a, b = queries[row], corpus[column]
+            share = portion(step, start / len(pairs), (start + len(a)) / len(pairs))
+            best.offer_pairs(a, b, metric.scores(a, b, best.floors(a), share))
+    return True
+
+
+def _about_largest(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """(counts, rows) values that at least so many in the row reach, and not many more."""
+    group = max(values.shape[1] // (4 * counts[-1]), 1)
+    groups = values.shape[1] // group
+    maxima = values[:, : group * groups].reshape(len(values), group, groups).max(axis=1)
+    places = np.maximum(groups - counts, 0)
+    return np.partition(maxima, places, axis=1)[:, places].T
+
+
+class _Best:
+    """The highest keys that each query has been offered, the least of them first.
+
+    A key is an integer that sorts by score and then against the item, which its last bits hold.
+    """
+
+    def __init__(self, queries: np.ndarray, k: int) -> None:
+        self.queries, self.k = queries, k
+        self.keys = np.full((len(queries), k), _NOBODY, np.int64)
+
+    def floors(self, queries: np.ndarray) -> np.ndarray:
+        """The scores below which nothing can enter."""
+        least = self.keys[np.searchsorted(self.queries, queries), 0]
+        return (np.maximum(least, 0) & ~_INDEX_MASK).view(float)
+
+    def offer_tile(self, a: np.ndarray, b: np.ndarray, scores: np.ndarray) -> None:
+        rows, keys = np.searchsorted(self.queries, a), _keys(a[:, None], b, scores)
+        better = keys.max(axis=1, initial=_NOBODY) > self.keys[rows, 0]
+        self._merge(rows[better], keys[better])
+
+    def offer_pairs(self, a: np.ndarray, b: np.ndarray, scores: np.ndarray) -> None:
+        rows, keys = np.searchsorted(self.queries, a), _keys(a, b, scores)
+        better = np.flatnonzero(keys > self.keys[rows, 0])
+        better = better[np.lexsort((-keys[better], rows[better]))]
+        rows, keys, offsets = rows[better], keys[better], ragged.run_offsets(rows[better])
+        run = ragged.owners(offsets)
+        place = np.minimum(np.arange(len(run)) - offsets[run], self.k)
+        offered = np.full((len(offsets) - 1, self.k + 1), _NOBODY, np.int64)
+        offered[run, place] = keys
+        self._merge(rows[offsets[:-1]], offered[:, :-1])
+
+    def _merge(self, rows: np.ndarray, keys: np.ndarray) -> None:
+        joined = np.hstack([self.keys[rows], keys])
+        self.keys[rows] = np.partition(joined, keys.shape[1], axis=1)[:, keys.shape[1] :]
+
+
+def _keys(a: np.ndarray, b: np.ndarray, scores: np.ndarray) -> np.ndarray:
     keys = np.ascontiguousarray(scores).view(np.int64) | _INDEX_MASK
     keys -= b
     keys[np.isnan(scores) | (a == b)] = _NOBODY
     return keys
-
-
-def _offer(best: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> None:
-    """Keep the highest keys of these rows, the least of them first."""
-    better = keys.max(axis=1, initial=_NOBODY) > best[rows, 0]
-    rows, offered = rows[better], keys.shape[1]
-    best[rows] = np.partition(np.hstack([best[rows], keys[better]]), offered, axis=1)[:, offered:]

@@ -12,10 +12,11 @@ import numpy as np
 from ..errors import InputError
 from ..progress import Progress, silent
 from ..similarity.comparison import TrajectoryComparison, compare_variables, trajectories_of
-from ..similarity.scoring import WeightedCdtw, weighted_mean
+from ..similarity.scoring import Ceiling, WeightedCdtw, weighted_mean
 from ..similarity.variables import POSITION, Sampling, Variable
 from ..space import Space
 from ..tracks import Tracks
+from .envelope import Envelope
 from .system import System
 
 TOLERANCE = 0.005
@@ -79,6 +80,10 @@ class Model:
         scores[unscored] = weighted_mean(sims[:, unscored], self.measure.weights)
         return scores
 
+    def ceiling(self) -> Ceiling:
+        envelope, measure = Envelope(self.system), self.measure
+        return lambda distances: envelope.infer(measure.most_sims(distances))
+
     def choosing(self, max_rules: int = 0) -> Model:
         """With the smallest system that is about as good as the best within `max_rules`."""
         usable = {k: c for k, c in enumerate(self.front) if c.system is not None}
@@ -98,7 +103,11 @@ class Model:
         return replace(self, front=front)
 
     def compare(
-        self, tracks: Tracks, progress: Progress = silent, executor: Executor | None = None
+        self,
+        tracks: Tracks,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        for_queries: bool = False,
     ) -> TrajectoryComparison:
         """Prepare to compare other tracks, as the model's own were."""
         if tracks.space is not self.space:
@@ -108,4 +117,6 @@ class Model:
             )
         trajectories = trajectories_of(tracks, self.sampling)
         variables = list(dict.fromkeys([POSITION, *self.variables]))  # as a yardstick, if not used
-        return compare_variables(trajectories, variables, self.sampling, progress, executor)
+        return compare_variables(
+            trajectories, variables, self.sampling, progress, executor, not for_queries
+        )

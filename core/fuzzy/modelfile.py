@@ -12,13 +12,13 @@ import numpy as np
 from ..errors import InputError
 from ..similarity.comparison import MAX_VARIABLES
 from ..similarity.scoring import WeightedCdtw
-from ..similarity.variables import DERIVED, Dimensions, Sampling, Scale, ScaleType, Variable
+from ..similarity.variables import DERIVED, Dimensions, Route, Sampling, Scale, ScaleType, Variable
 from ..space import Space
 from .model import Candidate, Model, Target
 from .system import MOST_SETS, Subsystem, System
 
 FORMAT = "movesig-fuzzy-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 50_000_000
 _ERRORS = ("training_rmse", "validation_rmse", "test_rmse")
 _DAMAGE = (
@@ -53,7 +53,7 @@ def dump_model(model: Model, compact: bool = False) -> str:
         "version": FORMAT_VERSION,
         "target": model.target.value,
         "space": model.space.value,
-        "sampling": vars(model.sampling),
+        "sampling": vars(model.sampling) | {"route": Route(model.sampling.route).value},
         "variables": _dump_measure(model.measure),
         "chosen": model.chosen,
         "front": [_dump_candidate(candidate, names) for candidate in model.front],
@@ -83,12 +83,18 @@ def parse_model(text: str | bytes) -> Model:
             raise InputError("This is not a Movement Signatures model. Make one with trainfuzzy.")
         if stored["version"] > FORMAT_VERSION:
             raise InputError("A newer Movement Signatures made this model. Update the plugin.")
-        return _model(stored)
+        return _model(_migrated(stored))
     except _DAMAGE as error:
         raise InputError(
             "The model is damaged ({why}). Restore the file, or train it again.",
             why=f"{type(error).__name__}: {error}"[:200],
         ) from None
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    if stored["version"] == 1:
+        stored["sampling"] |= {"route": "dtw"}
+    return stored
 
 
 def _dump_measure(measure: WeightedCdtw) -> list[dict[str, Any]]:
@@ -149,7 +155,9 @@ def _model(stored: dict[str, Any]) -> Model:
     gaps = [_number(sampling[key], 1e12) for key in ("split_gap_s", "max_gap_s")]
     return Model(
         measure,
-        Sampling(gaps[0], gaps[1], int(_number(sampling["max_points"], 1e12))),
+        Sampling(
+            gaps[0], gaps[1], int(_number(sampling["max_points"], 1e12)), Route(sampling["route"])
+        ),
         Space(stored["space"]),
         Target(stored["target"]),
         front,

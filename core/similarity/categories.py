@@ -30,6 +30,14 @@ def as_categories(column: np.ndarray | Categories) -> Categories:
     return Categories(codes, [repr(number).removesuffix(".0") for number in numbers.tolist()])
 
 
+def recoded(column: Categories, like: Categories) -> Categories:
+    """With the codes that the same values have in `like`, and further ones for the rest."""
+    labels = [*like.labels, *column.labels]
+    codes = {category_key(label): code for code, label in reversed(list(enumerate(labels)))}
+    table = np.array([*(codes[category_key(label)] for label in column.labels), -1], np.int64)
+    return Categories(table[column.codes], labels)
+
+
 def commonest(codes: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
     """Each of `count` owners' most frequent code, the lowest on a tie; -1 if it has none."""
     span = int(codes.max(initial=0)) + 1

@@ -1,4 +1,4 @@
-"""One variable's distance between trajectories: d = √(CDTW / max(n, m)).
+"""One variable's distance between trajectories: d = √(CDTW / max(n, m)), or as its route says.
 
 Each pair goes through the cheapest arithmetic first, and again through a better one if its
 distance turns out too small for the rounding error of the first. So d is good to about 1 part in
@@ -9,18 +9,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from .lanes import Lanes
 from .series import Series
-from .warping import CancelCheck, warp_crossed, warp_paired
+from .variables import Route
+from .warping import CancelCheck, in_lanes, warp_crossed, warp_open, warp_paired
 
 # The least d², as a share of the series' squared reach, that each arithmetic resolves.
 _RESOLVED_BY_PRODUCTS = 1e-3
 _RESOLVED_BY_SINGLES = 1e-6
 _LONGEST_PATH_IN_SINGLES = 50_000
 
+_MOST_HAUSDORFF_CELLS = 400_000
 _FEWEST_LANES = 150
 _DIAGONAL_OVERHEAD_CELLS = 12_000
 _MOST_DIAGONAL_CELLS = 200_000
@@ -36,7 +39,7 @@ def crossed(rows: Series, columns: Series | None, check_cancel: CancelCheck) -> 
         place = np.argsort(np.argsort(rows.lengths, kind="stable"))
         wanted &= place[:, None] < place
     distances = np.full(wanted.shape, np.nan)
-    if wanted.any() and not rows.nominal:
+    if wanted.any() and not rows.nominal and rows.route is not Route.HAUSDORFF:
         i, j = np.flatnonzero(rows.lengths), np.flatnonzero(columns.lengths)
         cells = rows.lengths @ (wanted * columns.lengths).sum(axis=1)
         distances[np.ix_(i, j)] = _by_products(rows.take(i), columns.take(j), cells, check_cancel)
@@ -59,37 +62,97 @@ def paired(
     present = (n > 0) & (m > 0)
     if not present.any():
         return squared
-    rows, columns, unit = _shrunk(rows, columns)
+    unit = _unit(rows, columns)
 
     def warp(pairs: np.ndarray, dtype: type) -> None:
         for block in _blocks(n[pairs], m[pairs]):
             lanes = pairs[block]
-            total = warp_paired(rows, columns, a[lanes], b[lanes], dtype, check_cancel)
-            squared[lanes] = total / np.maximum(n[lanes], m[lanes])
+            sides = in_lanes(rows, columns, a[lanes], b[lanes], unit, dtype)
+            squared[lanes] = warp_paired(*sides, rows, check_cancel) / _count(
+                rows, n[lanes], m[lanes]
+            )
 
+    if rows.route is Route.HAUSDORFF:
+        for pair in np.flatnonzero(n * m > _MOST_HAUSDORFF_CELLS):
+            check_cancel()
+            squared[pair] = (_hausdorff(rows.take(a[[pair]]), columns.take(b[[pair]])) / unit) ** 2
+        present &= np.isnan(squared)
     warp(np.flatnonzero(present & (n + m <= _LONGEST_PATH_IN_SINGLES)), np.float32)
-    reach = 0 if rows.nominal else rows.reach(rows.firsts)[a] + columns.reach(columns.firsts)[b]
+    reach = 0 if rows.nominal else (rows.reach[a] + columns.reach[b]) / unit**2
     warp(np.flatnonzero(present & ~(squared >= _RESOLVED_BY_SINGLES * reach)), np.float64)
     return np.sqrt(squared) * unit
+
+
+def locate(
+    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, check_cancel: CancelCheck
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The least CDTW of `rows[a]` with a stretch of `columns[b]`, and that one's first and last.
+
+    No series is empty. Of equal stretches, the one that ends first wins, and then the shortest.
+    It works in double precision, as rounding could otherwise pick another stretch.
+    """
+    unit, n = _unit(rows, columns), rows.lengths[a]
+
+    def sweep(one: Series, other: Series, b: np.ndarray, free_start: bool) -> np.ndarray:
+        found = np.empty((2, len(a)))
+        for lanes in _blocks(n, other.lengths[b]):
+            sides = in_lanes(one, other, a[lanes], b[lanes], unit, np.float64)
+            found[:, lanes] = warp_open(*sides, n[lanes], free_start, check_cancel)
+        return found
+
+    cost, end = sweep(rows, columns, b, free_start=True)
+    last = end.astype(np.int64)
+    before = columns.runs(columns.offsets[b], last + 1).backwards()
+    _, back = sweep(rows.backwards(), before, np.arange(len(b)), free_start=False)
+    return cost * unit**2, last - back.astype(np.int64), last
+
+
+def slide(
+    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, check_cancel: CancelCheck
+) -> np.ndarray:
+    """Where in `columns[b]` a run starts that is most like `rows[a]`, value by value, once both
+    have the same mean. 0 if the column is the shorter."""
+    unit, n, m = _unit(rows, columns), rows.lengths[a], columns.lengths[b]
+    starts = np.zeros(len(a), np.int64)
+    longer = np.flatnonzero(m > n)
+    for block in _blocks(n[longer], m[longer]):
+        lanes = longer[block]
+        left, right = in_lanes(rows, columns, a[lanes], b[lanes], unit, np.float64)
+        width = right.shape[1] - n[lanes].min()
+        right = np.pad(right[:, ::-1], [(0, 0), (0, left.shape[1]), (0, 0)])
+        sums, squares = np.zeros((2, len(left), width, len(lanes)))
+        for i in range(left.shape[1] - 1):
+            check_cancel()
+            apart = (right[:, i : i + width] - left[:, i, None]) * (i < n[lanes])
+            sums += apart
+            squares += apart**2
+        cost = (squares - sums**2 / n[lanes]).sum(axis=0)
+        cost[np.arange(width)[:, None] > (m - n)[lanes]] = np.inf
+        starts[lanes] = cost.argmin(axis=0)
+    return starts
+
+
+def _count(like: Series, n: np.ndarray, m: np.ndarray) -> np.ndarray | float:
+    """What a pair's cost is divided by."""
+    return np.maximum(n, m) if like.route.adds_costs else 1.0
+
+
+def _hausdorff(one: Series, other: Series) -> float:
+    """SciPy's search stops early, which beats comparing all fixes when they are many."""
+    from scipy.spatial.distance import directed_hausdorff
+
+    return max(directed_hausdorff(*ends)[0] for ends in permutations([one.values, other.values]))
+
+
+def _unit(rows: Series, columns: Series) -> float:
+    """One that spans all their values. It is a power of two, so nothing is rounded."""
+    span = rows.span + columns.span + np.abs(rows.values[0] - columns.values[0]).max()
+    return 1.0 if rows.nominal else 2.0 ** int(np.frexp(span)[1])
 
 
 def _plain(a: np.ndarray, b: np.ndarray, nominal: bool) -> np.ndarray:
     distances = np.sqrt(sum((a[..., axis] - b[..., axis]) ** 2 for axis in range(a.shape[-1])))
     return np.sign(distances) if nominal else distances
-
-
-def _shrunk(rows: Series, columns: Series) -> tuple[Series, Series, float]:
-    """Both in a unit that spans all their values. It is a power of two, so nothing is rounded."""
-    if rows.nominal:
-        return rows, columns, 1.0
-    origin = rows.values[0]
-    span = max(np.abs(series.values - origin).max() for series in (rows, columns))
-    unit = 2.0 ** int(np.frexp(span)[1])
-    return (
-        replace(rows, values=rows.values / unit),
-        replace(columns, values=columns.values / unit),
-        unit,
-    )
 
 
 def _by_products(
@@ -99,15 +162,18 @@ def _by_products(
 
     That is all of them if it would be faster at the `cells` that are wanted.
     """
-    rows, columns, unit = _shrunk(rows, columns)
+    unit = _unit(rows, columns)
+    rows, columns = (replace(series, values=series.values / unit) for series in (rows, columns))
     across, down = Lanes.pack(rows), Lanes.pack(columns)
     slower_by = rows.values.shape[1] + 0.5  # differences take a pass over the cells for each axis
     if across.count * down.count < _FEWEST_LANES or cells * slower_by < across.size * down.size:
         return np.nan
     centre = np.median(rows.values[:: len(rows.values) // 256 + 1], axis=0)
     total = warp_crossed(across, down, centre, check_cancel)
-    squared = total / np.maximum.outer(rows.lengths, columns.lengths)
-    floor = _RESOLVED_BY_PRODUCTS * np.add.outer(rows.reach(centre), columns.reach(centre))
+    squared = total / _count(rows, rows.lengths[:, None], columns.lengths)
+    floor = _RESOLVED_BY_PRODUCTS * np.add.outer(
+        rows.reach_from(centre), columns.reach_from(centre)
+    )
     return np.sqrt(np.where(squared >= floor, squared, np.nan)) * unit
 
 

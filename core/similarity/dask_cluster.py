@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from ..errors import InputError
 from ..language import tr
-from . import jobs
+from . import pairwise
 
 CONNECT_TIMEOUT_S = 5.0
 _WATCH_S = 0.1
@@ -89,12 +89,12 @@ def _connect(address: str) -> tuple[Any, int]:
             "address has the form tcp://host:port, or leave it empty to work on this computer."
         ) from None
     try:
-        client.run_on_scheduler(importlib.import_module, jobs.__name__)
-        return client, len(client.run(importlib.import_module, jobs.__name__))
+        client.run_on_scheduler(importlib.import_module, pairwise.__name__)
+        return client, len(client.run(importlib.import_module, pairwise.__name__))
     except (ImportError, OSError):
         client.close()
         raise InputError(
             "The Dask cluster cannot import {module}. Install this version of Movement Signatures "
             "with pip on its scheduler and workers.",
-            module=jobs.__name__,
+            module=pairwise.__name__,
         ) from None

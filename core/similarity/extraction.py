@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +14,26 @@ from ..errors import InputError
 from ..paths import Paths
 from ..space import Space
 from ..tracks import Categories
-from .categories import as_categories, category_key, commonest
+from .categories import as_categories, category_key, commonest, recoded
 from .notation import resolve
 from .series import Series
+from .series_set import SeriesSet
 from .trajectories import Trajectories
-from .variables import DERIVED, SLOPE, Context, Sampling, Scale, ScaleType, Variable
+from .variables import (
+    DERIVED,
+    DIRECTION,
+    DURATION,
+    LENGTH,
+    POSITION,
+    SLOPE,
+    SPEED,
+    Context,
+    Route,
+    Sampling,
+    Scale,
+    ScaleType,
+    Variable,
+)
 
 _STANDING_M = 1e-6
 _LARGEST_VALUE = 1e30
@@ -39,8 +55,7 @@ def choose_variables(trajectories: Trajectories, context: Context) -> list[Varia
         column = trajectories.field_values(field)
         scale = _completed(scales.get(field), column, field)
         values = _values(column, scale, field)
-        series = _present(values, trajectories.owners, len(trajectories))
-        per_point = bool(series.reach(series.firsts).any())
+        per_point = bool(_Motion(trajectories).at_fixes(values).reach.any())
         variables.append(Variable(name, dimension, scale, per_point, field))
     return sorted(variables, key=lambda v: (not v.per_point, len(v.dimension.value)))
 
@@ -61,67 +76,113 @@ def scales_by_field(context: Context) -> dict[str, Scale]:
 
 
 def observe(
-    trajectories: Trajectories, variables: Sequence[Variable], sampling: Sampling
-) -> Iterator[Series]:
-    """Each variable's series. One that is per trajectory has at most one value in each."""
-    derived = _derived(trajectories, sampling.max_gap_s)
+    trajectories: Trajectories,
+    variables: Sequence[Variable],
+    sampling: Sampling,
+    coded_as: Trajectories | None = None,
+    with_ticks: bool = False,
+) -> SeriesSet:
+    """Each variable's series. One that is per trajectory has at most one value in each.
+
+    Categories get the codes that they have in `coded_as`. `with_ticks` is for `Stretches`.
+    """
+    motion, found = _Motion(trajectories, sampling.max_gap_s, with_ticks), []
     for variable in variables:
-        if variable.field is not None:
-            values = _values(
-                trajectories.field_values(variable.field), variable.scale, variable.field
-            )
-            series = _present(values, trajectories.owners, len(trajectories))
-            series = replace(series, nominal=variable.scale.kind is ScaleType.NOMINAL)
-        elif variable.name in derived:
-            series = derived[variable.name]
+        if variable.field is None:
+            series = motion.series(variable)
         else:
-            raise InputError("The model compares slope, which needs heights. Set `heights`.")
-        if not variable.per_point:
+            column = trajectories.field_values(variable.field)
+            nominal = variable.scale.kind is ScaleType.NOMINAL
+            if nominal and coded_as and coded_as is not trajectories:
+                column = recoded(
+                    as_categories(column), as_categories(coded_as.field_values(variable.field))
+                )
+            values = _values(column, variable.scale, variable.field)
+            series = replace(motion.at_fixes(values), nominal=nominal)
+        if variable in (DURATION, LENGTH):
+            series = series if with_ticks else series.single(series.sums)
+        elif not variable.per_point:
             series = _summary(series)
-        yield series.thinned(sampling.max_points) if sampling.max_points else series
+        elif sampling.max_points:
+            series = series.thinned(sampling.max_points)
+        found.append(
+            replace(series, route=Route(sampling.route)) if variable == POSITION else series
+        )
+    return SeriesSet(variables, found, trajectories.tracks.space)
 
 
-def _derived(trajectories: Trajectories, max_gap_s: float) -> dict[str, Series]:
-    tracks, count = trajectories.tracks, len(trajectories)
-    steps = tracks.continues(max_gap_s)[trajectories.fixes]
-    steps[trajectories.offsets[1:] - 1] = False
-    start, owner = trajectories.fixes[steps], trajectories.owners[steps]
-    step = kinematics.steps(Paths.on_ground(tracks), tracks.space, start)
-    run, moving = step.length_m, step.length_m > (_STANDING_M if tracks.space is Space.EARTH else 0)
-    move = kinematics.east_north_up(tracks.space, step.move, tracks.ground[start].T)[:2].T
-    size = np.linalg.norm(move, axis=1, keepdims=True)
-    heading = np.divide(move, size, out=np.zeros_like(move), where=moving[:, None] & (size > 0))
-    length = np.where(np.bincount(owner, minlength=count), np.bincount(owner, run, count), np.nan)
-    duration = (trajectories.end_us - trajectories.start_us) / SECOND_US
-    derived = {
-        "position": Series(tracks.ground[trajectories.fixes], trajectories.offsets),
-        "speed": _present(step.speed_m_s[:, None], owner, count),
-        "direction": _present(heading, owner, count),
-        "duration": _present(duration[:, None], np.arange(count), count),
-        "length": _present(length[:, None], np.arange(count), count),
-    }
-    if tracks.heights is not None:
-        rise = tracks.heights[start + 1] - tracks.heights[start]
-        percent = 100 * rise[moving] / run[moving]
-        derived["slope"] = _present(percent[:, None], owner[moving], count)
-    return derived
+@dataclass(frozen=True)
+class _Motion:
+    """The variables that follow from the fixes. Each is worked out only if it is asked for."""
 
+    trajectories: Trajectories
+    max_gap_s: float = 0
+    with_ticks: bool = False
 
-def _present(values: np.ndarray, owners: np.ndarray, count: int) -> Series:
-    known = np.isfinite(values[:, 0])
-    return Series(values[known], ragged.offsets_of(np.bincount(owners[known], minlength=count)))
+    def series(self, variable: Variable) -> Series:
+        tracks, fixes = self.trajectories.tracks, self.trajectories.fixes
+        if variable == POSITION:
+            return self.at_fixes(tracks.ground.take(fixes, axis=0))
+        if variable == DURATION:
+            return self._durations()
+        rows, step = self._steps
+        moving = step.length_m > (_STANDING_M if tracks.space is Space.EARTH else 0)
+        if variable == DIRECTION:
+            origins = tracks.ground[fixes[rows]].T
+            move = kinematics.east_north_up(tracks.space, step.move, origins)[:2]
+            size = kinematics.length(move)
+            heading = np.divide(move, size, out=np.zeros_like(move), where=moving & (size > 0))
+            return self._at(rows, heading.T, 1)
+        if variable != SLOPE:
+            return self._at(
+                rows, (step.speed_m_s if variable == SPEED else step.length_m)[:, None], 1
+            )
+        if tracks.heights is None:
+            raise InputError("The model compares slope, which needs heights. Set `heights`.")
+        rise = tracks.heights[fixes[rows] + 1] - tracks.heights[fixes[rows]]
+        return self._at(rows[moving], (100 * rise[moving] / step.length_m[moving])[:, None], 1)
+
+    def at_fixes(self, values: np.ndarray) -> Series:
+        """From (fixes, axes) values that are not finite where a fix has none."""
+        rows = np.flatnonzero(np.isfinite(values[:, 0]))
+        return self._at(rows, values if len(rows) == len(values) else values[rows], 0)
+
+    def _durations(self) -> Series:
+        """Of each step where stretches are compared, and else of the whole in one exact number."""
+        trajectories = self.trajectories
+        rows, ends = trajectories.offsets[:-1], trajectories.offsets[1:] - 1
+        if self.with_ticks:
+            rows = ragged.ranges(rows, ends - rows)
+            ends = rows + 1
+        start_us, end_us = trajectories.tracks.time_us[trajectories.fixes[np.array([rows, ends])]]
+        return self._at(rows, ((end_us - start_us) / SECOND_US)[:, None], 1)
+
+    @cached_property
+    def _steps(self) -> tuple[np.ndarray, kinematics.Steps]:
+        """Those that are no gaps, and their places among the trajectories' fixes."""
+        tracks, fixes = self.trajectories.tracks, self.trajectories.fixes
+        continues = tracks.continues(self.max_gap_s)[fixes]
+        continues[self.trajectories.offsets[1:] - 1] = False
+        rows = np.flatnonzero(continues)
+        return rows, kinematics.steps(Paths.on_ground(tracks), tracks.space, fixes[rows])
+
+    def _at(self, rows: np.ndarray, values: np.ndarray, after: int) -> Series:
+        """Values at these of the trajectories' fixes or, if `after` is 1, of their steps."""
+        offsets = np.searchsorted(rows, self.trajectories.offsets)
+        series = Series(np.ascontiguousarray(values), offsets)
+        if not self.with_ticks:
+            return series
+        fix = rows - np.repeat(self.trajectories.offsets[:-1], series.lengths)
+        return replace(series, ticks=2 * fix + after)
 
 
 def _summary(series: Series) -> Series:
     """One value for each trajectory that has any: the most frequent code, or else the mean."""
-    owner, has = ragged.owners(series.offsets), series.lengths > 0
-    if series.nominal:
-        codes = commonest(series.values[:, 0].astype(np.int64), owner, len(series))
-        values = codes[has, None].astype(float)
-    else:  # as an offset from the first value, the mean of a constant is exact
-        drift = np.add.reduceat(series.values - series.firsts[owner], series.offsets[:-1][has])
-        values = series.firsts[has] + drift / series.lengths[has, None]
-    return replace(series, values=values, offsets=ragged.offsets_of(has))
+    if not series.nominal:
+        return series.single(series.means)
+    owners = ragged.owners(series.offsets)
+    codes = commonest(series.values[:, 0].astype(np.int64), owners, len(series))
+    return series.single(np.where(codes < 0, np.nan, codes)[:, None])
 
 
 def _completed(scale: Scale | None, column: np.ndarray | Categories, field: str) -> Scale:

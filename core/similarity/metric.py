@@ -1,47 +1,176 @@
-"""Trajectories under one scorer, as the neighbour search and the clustering ask for them."""
+"""Queries and trajectories under one scorer, as the neighbour search asks for them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Callable
+from dataclasses import replace
+from functools import cached_property, reduce
 
 import numpy as np
 
-from ..nearest import Tile
-from ..progress import Progress
+from .. import ragged
+from ..nearest import Ceilings, Tile
+from ..progress import Progress, portion
+from ..threads import map_blocks
+from . import bounds
+from .bounds import Frame, Outlines
 from .comparison import TrajectoryComparison
-from .scoring import Scorer
+from .extraction import observe
+from .pairwise import Pairwise
+from .scoring import Ceiling, Scorer
+from .stretches import Stretches
+from .trajectories import Trajectories
+from .variables import POSITION, Match, Route
+
+_TIE = 1e-9
+_BLOCK_COLUMNS = 1500
+_BREAK_EVEN = 0.4
+"""A pair costs this much in a tile of what it costs alone."""
 
 
 class TrajectoryMetric:
-    """The scores among `remembered` trajectories are kept as they pass, for a tree of them."""
+    """The comparison's trajectories are items 0 to n - 1; any `outside` queries follow them."""
 
     def __init__(
-        self, comparison: TrajectoryComparison, scorer: Scorer, remembered: np.ndarray
+        self,
+        comparison: TrajectoryComparison,
+        scorer: Scorer,
+        outside: Trajectories | None = None,
+        match: Match = Match.WHOLE,
+        either_direction: bool = False,
     ) -> None:
-        self.comparison, self.scorer = comparison.only(scorer.variables), scorer
-        self._place = np.full(len(comparison), -1, np.int64)
-        # In the tiles' order, so that each touches few pages of memory.
-        self._place[remembered[self.comparison.by_length(remembered)]] = np.arange(len(remembered))
-        self._matrix = np.empty((len(remembered), len(remembered)), np.float32)
+        self.comparison, self.scorer, self.part = comparison, scorer, match is Match.PART
+        self.corpus, self.queries = comparison.trajectories, outside or comparison.trajectories
+        self.first_query = len(self.corpus) if outside else 0
+        variables = list(dict.fromkeys([*scorer.variables, *[POSITION] * self.part]))
+        forward, rules = comparison.distances.only(variables), (variables, comparison.sampling)
+        if outside or self.part:
+            rows = observe(self.queries, *rules, coded_as=self.corpus)
+            forward = replace(forward, rows=rows if self.part else rows.placed(), table=None)
+        if self.part:
+            stretches = Stretches(**vars(observe(self.corpus, *rules, with_ticks=True)))
+            forward = replace(forward, columns=stretches)
+        self.directions: list[Pairwise] = [forward]
+        if either_direction:
+            self.directions.append(replace(forward, rows=forward.rows.backwards(), table=None))
+
+    def distances(
+        self, a: np.ndarray, b: np.ndarray, progress: Progress
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `Pairwise.pairs` in the better direction, and whether that is backwards."""
+        return self._better(
+            [way.pairs(a - self.first_query, b, progress) for way in self.directions]
+        )
+
+    def all_distances(self, a: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+        """As `distances`, from each of `a` to the whole corpus."""
+        sides = a - self.first_query, np.arange(len(self.corpus))
+        return self._better([way.between(*sides, progress=progress) for way in self.directions])
 
     def tiles(self, queries: np.ndarray, corpus: np.ndarray, progress: Progress) -> Iterator[Tile]:
-        for rows, columns, scores in self.comparison.tiles(
-            queries, corpus, self.scorer.score, progress
-        ):
-            if queries is corpus:
-                i, j = self._place[queries[rows]], self._place[corpus[columns]]
-                kept = scores[i >= 0][:, j >= 0]
-                self._matrix[np.ix_(i[i >= 0], j[j >= 0])] = 1 - np.fmax(kept, 0)
-            yield queries[rows], corpus[columns], scores
+        rows = corpus if self._is_symmetric(queries, corpus) else queries - self.first_query
+        ways = (way.tiles(rows, corpus, self.scorer.score, progress) for way in self.directions)
+        for tiles in zip(*ways):
+            i, j, _ = tiles[0]
+            yield queries[i], corpus[j], reduce(np.fmax, (scores for _, _, scores in tiles))
 
-    def unlikeness(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """1 - similarity, as the `Distances` of a clustering."""
+    def break_even(self, queries: np.ndarray, corpus: np.ndarray) -> float:
+        if self.part:
+            return 1
+        if self.directions[-1].table is not None:
+            return 0
+        return _BREAK_EVEN / (1 + self._is_symmetric(queries, corpus))
 
-        def block(rows: np.ndarray) -> np.ndarray:
-            i, j = self._place[rows], self._place[columns]
-            if min(i.min(), j.min()) >= 0:
-                return self._matrix[np.ix_(i, j)]
-            return 1 - np.fmax(self.comparison.between(rows, columns, self.scorer.score), 0)
+    def scores(
+        self, a: np.ndarray, b: np.ndarray, floors: np.ndarray, progress: Progress
+    ) -> np.ndarray:
+        if self.part:
+            return self.scorer.score(self.distances(a, b, progress)[0])
+        scores, rows = np.full(len(a), np.nan), a - self.first_query
+        for way in range(len(self.directions)):
+            step = portion(progress, way / len(self.directions), (way + 1) / len(self.directions))
+            left, found = self._above(way, rows, b, np.fmax(floors, scores), step)
+            scores[left] = np.fmax(scores[left], found)
+        return scores
 
-        return block
+    def ceilings(self, corpus: np.ndarray) -> Ceilings:
+        (columns, *ways), ceiling = self._outlines, self._ceiling
+        blocks = ragged.batches(np.ones(len(corpus)), _BLOCK_COLUMNS)
+        pieces = [[one and one.take(corpus[block]) for one in columns] for block in blocks]
+
+        def fill(queries: np.ndarray, out: np.ndarray) -> None:
+            sides = [[one and one.take(queries - self.first_query) for one in way] for way in ways]
+            for block, piece in zip(blocks, pieces):
+                found = (ceiling(self._bounds(rows, piece)) for rows in sides)
+                out[:, block] = reduce(np.maximum, found)
+
+        return fill
+
+    def _bounds(
+        self, rows: list[Outlines | None], columns: list[Outlines | None]
+    ) -> list[np.ndarray]:
+        return [
+            bounds.crossed(one, other, self.part) if one and other else np.zeros(1, np.float32)
+            for one, other in zip(rows, columns)
+        ]
+
+    def _above(
+        self, way: int, a: np.ndarray, b: np.ndarray, floors: np.ndarray, progress: Progress
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs that may reach their floors, and their scores.
+
+        Variable by variable, distances take the place of bounds, and hopeless pairs drop out.
+        """
+        variables, weights = self.scorer.variables, self.scorer.measure.weights
+        order = sorted(
+            range(len(variables)),
+            key=lambda k: (variables[k].per_point, variables[k] != POSITION, -weights[k]),
+        )
+        distances, left = np.zeros((len(variables), len(a))), np.arange(len(a), dtype=np.int64)
+        for k, (rows, columns) in enumerate(zip(self._outlines[way + 1], self._outlines[0])):
+            wanted = variables[k].per_point and len(variables) * len(self.directions) > 1
+            if rows and columns and wanted and rows.route.adds_costs:
+                distances[k] = bounds.paired(rows, columns, a, b)
+        for done, k in enumerate(order):
+            if variables[k].per_point:
+                hopeful = self._ceiling(np.fmax(distances, 0)) >= floors[left]
+                left, distances = left[hopeful], distances[:, hopeful]
+            step = portion(progress, done / len(order), (done + 1) / len(order))
+            distances[k] = self.directions[way].only([variables[k]]).pairs(a[left], b[left], step)
+        return left, self.scorer.score(distances)
+
+    @cached_property
+    def _ceiling(self) -> Ceiling:
+        return self.scorer.ceiling()
+
+    @cached_property
+    def _outlines(self) -> list[list[Outlines | None]]:
+        """Of the corpus and then of the queries in each direction, for each scored variable.
+
+        None where there is no bound: of a stretch, only the place is known beforehand.
+        """
+        columns = self.directions[0].columns
+
+        def outline(k: int) -> list[Outlines | None]:
+            series = columns.series[k]
+            placed = columns.variables[k] == POSITION and series.route is not Route.SHAPE
+            if self.part and not placed:
+                return [None] * (1 + len(self.directions))
+            frame = Frame.fit(series)
+            own = Outlines.of(series, frame)
+            queries = (way.rows.series[k] for way in self.directions)
+            return [
+                own,
+                *(own if q is series else Outlines.of(q, frame, self.part) for q in queries),
+            ]
+
+        return list(map(list, zip(*map_blocks(outline, range(len(self.scorer.variables))))))
+
+    def _is_symmetric(self, queries: np.ndarray, corpus: np.ndarray) -> bool:
+        return not self.part and np.array_equal(queries, corpus)
+
+    def _better(self, found: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        if len(found) == 1:
+            return found[0], np.zeros(found[0].shape[1:], bool)
+        backwards = self.scorer.score(found[1]) > self.scorer.score(found[0]) + _TIE
+        return np.where(backwards, found[1], found[0]), backwards

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from functools import reduce
+from typing import Callable, Protocol
 
 import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, silent
-from .comparison import TrajectoryComparison, sample_pairs
+from .comparison import TABLE_TRAJECTORIES, TrajectoryComparison, sample_pairs
 from .notation import resolve
 from .series import Series
 from .variables import DERIVED, POSITION, Variable
 
 SPREAD_PAIRS = 100_000
+_LARGE_LAYER_PAIRS = (5_000, 20_000)
+_LARGE_LAYER_CELLS = 100_000_000
 _ROUNDING = 1e-8
+
+_SLACK = 1e-5
+
+Ceiling = Callable[[Iterable[np.ndarray]], np.ndarray]
+"""From the least that each variable's distance can be, the most that the score can be.
+
+A distance of 0 also covers a variable that is missing. The arrays may be overwritten.
+"""
 
 
 class Scorer(Protocol):
@@ -30,6 +42,8 @@ class Scorer(Protocol):
 
     def score(self, distances: np.ndarray) -> np.ndarray:
         """Similarities from (variables, ...) distances; NaN where nothing can be compared."""
+
+    def ceiling(self) -> Ceiling: ...
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,22 @@ class WeightedCdtw:
 
     def score(self, distances: np.ndarray) -> np.ndarray:
         return weighted_mean(self.sims(distances), self.weights)
+
+    def most_sims(self, distances: Iterable[np.ndarray]) -> list[np.ndarray]:
+        """As `sims` for a `Ceiling`: in place, and without missing values."""
+        return [
+            np.maximum(1 - d, 0) if math.isnan(s) else np.divide(s, np.add(d, s, out=d), out=d)
+            for s, d in zip(self.spreads.tolist(), distances)
+        ]
+
+    def ceiling(self) -> Ceiling:
+        weights = (self.weights / self.weights.sum() * (1 + _SLACK)).tolist()
+
+        def most(distances: Iterable[np.ndarray]) -> np.ndarray:
+            sims = self.most_sims(distances)
+            return reduce(np.add, (np.multiply(s, w, out=s) for s, w in zip(sims, weights)))
+
+        return most
 
     def weighted(self, weights: np.ndarray) -> WeightedCdtw:
         return replace(self, weights=weights / weights.sum())
@@ -107,14 +137,20 @@ def calibrate(
     comparison: TrajectoryComparison, seed: int = 0, progress: Progress = silent
 ) -> WeightedCdtw:
     """Equal weights, and spreads from the layer's own pairs."""
-    pairs = sample_pairs(np.arange(len(comparison)), SPREAD_PAIRS, np.random.default_rng(seed))
+    most = SPREAD_PAIRS
+    if len(comparison) > TABLE_TRAJECTORIES:
+        cells = comparison.distances.rows.lengths.mean() ** 2
+        most = int(np.clip(_LARGE_LAYER_CELLS / cells, *_LARGE_LAYER_PAIRS))
+    pairs = sample_pairs(np.arange(len(comparison)), most, np.random.default_rng(seed))
     return calibrate_on(comparison, comparison.pairs(*pairs, progress))
 
 
 def calibrate_on(comparison: TrajectoryComparison, distances: np.ndarray) -> WeightedCdtw:
     """Spreads are the median non-zero distances. A variable that never differs is left out."""
     spreads = {}
-    for variable, series, d in zip(comparison.variables, comparison.values.series, distances):
+    for variable, series, d in zip(
+        comparison.variables, comparison.distances.rows.series, distances
+    ):
         if variable.scale.kind.qualitative:
             if (series.values != series.values[:1]).any():
                 spreads[variable] = np.nan
@@ -154,5 +190,5 @@ def similarity_matrix(
 
 
 def _rounding_error(variable: Variable, series: Series) -> float:
-    values = series.values - series.values[:1] if variable == POSITION else series.values
-    return _ROUNDING * np.abs(values).max(initial=0)
+    size = series.span if variable == POSITION else np.abs(series.values).max(initial=0)
+    return _ROUNDING * size

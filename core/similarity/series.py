@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import ragged
+from .variables import Route
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,9 @@ class Series:
     offsets: np.ndarray
     nominal: bool = False
     """The values are codes, and any two that differ are 1 apart."""
+    route: Route = Route.DTW
+    ticks: np.ndarray | None = None
+    """Where stretches are compared: 2k for a value at fix k, 2k + 1 for one of the step after."""
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -30,26 +34,75 @@ class Series:
     @cached_property
     def firsts(self) -> np.ndarray:
         """(trajectories, axes): each one's first value, NaN where it has none."""
-        firsts = np.full((len(self), self.values.shape[1]), np.nan)
-        firsts[self.lengths > 0] = self.values[self.offsets[:-1][self.lengths > 0]]
-        return firsts
+        return self._each(self.values[self._starts])
 
-    def reach(self, origins: np.ndarray) -> np.ndarray:
-        """Each trajectory's largest squared distance from its origin, or from a common one."""
-        origins = np.broadcast_to(origins, self.firsts.shape)
-        away = self.values - np.repeat(origins, self.lengths, axis=0)
-        reach = np.zeros(len(self))
-        starts = self.offsets[:-1][self.lengths > 0]
-        reach[self.lengths > 0] = np.maximum.reduceat(np.einsum("ij,ij->i", away, away), starts)
-        return reach
+    @cached_property
+    def span(self) -> float:
+        """The greatest difference along an axis."""
+        return max(float(np.ptp(axis)) for axis in self.values.T) if len(self.values) else 0.0
+
+    @cached_property
+    def from_firsts(self) -> np.ndarray:
+        """(axes, points + 1) the values less their trajectory's first, and then infinity."""
+        away = np.full((self.values.shape[1], len(self.values) + 1), np.inf)
+        for moved, values, firsts in zip(away, self.values.T, self.firsts.T):
+            np.subtract(values, np.repeat(firsts, self.lengths), out=moved[:-1])
+        return away
+
+    @cached_property
+    def reach(self) -> np.ndarray:
+        """Each trajectory's largest squared distance from its first value."""
+        return self._largest_squares(self.from_firsts[:, :-1])
+
+    def reach_from(self, origin: np.ndarray) -> np.ndarray:
+        return self._largest_squares((self.values - origin).T)
+
+    @property
+    def sums(self) -> np.ndarray:
+        """(trajectories, axes), NaN where one has no values."""
+        return self._each(np.add.reduceat(self.values, self._starts))
+
+    @property
+    def means(self) -> np.ndarray:
+        """As `sums`. As an offset from the first value, the mean of a constant is exact."""
+        drift = self._each(np.add.reduceat(self.from_firsts[:, :-1], self._starts, axis=1).T)
+        return self.firsts + drift / np.maximum(self.lengths, 1)[:, None]
 
     def take(self, trajectories: np.ndarray) -> Series:
-        lengths = self.lengths[trajectories]
-        rows = ragged.ranges(self.offsets[trajectories], lengths)
-        return replace(self, values=self.values[rows], offsets=ragged.offsets_of(lengths))
+        return self.runs(self.offsets[trajectories], self.lengths[trajectories])
+
+    def runs(self, starts: np.ndarray, counts: np.ndarray) -> Series:
+        """A series for each of these runs of rows."""
+        return self._rows(ragged.ranges(starts, counts), counts)
 
     def thinned(self, most: int) -> Series:
         """At most `most` (2 or more) evenly spread values of each, with the first and last."""
         kept = np.minimum(self.lengths, most)
-        rows = ragged.thinned(self.offsets[:-1], self.lengths, kept)
-        return replace(self, values=self.values[rows], offsets=ragged.offsets_of(kept))
+        return self._rows(ragged.thinned(self.offsets[:-1], self.lengths, kept), kept)
+
+    def backwards(self) -> Series:
+        rows = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
+        return self._rows(rows - np.arange(len(rows)), self.lengths)
+
+    def single(self, values: np.ndarray) -> Series:
+        """With just these (trajectories, axes) values, but for NaN."""
+        has = ~np.isnan(values[:, 0])
+        return replace(self, values=values[has], offsets=ragged.offsets_of(has), ticks=None)
+
+    def _rows(self, rows: np.ndarray, counts: np.ndarray) -> Series:
+        values, ticks = self.values.take(rows, axis=0), self.ticks
+        ticks = None if ticks is None else ticks[rows]
+        return replace(self, values=values, offsets=ragged.offsets_of(counts), ticks=ticks)
+
+    @property
+    def _starts(self) -> np.ndarray:
+        return self.offsets[:-1][self.lengths > 0]
+
+    def _each(self, present: np.ndarray) -> np.ndarray:
+        values = np.full((len(self), *present.shape[1:]), np.nan)
+        values[self.lengths > 0] = present
+        return values
+
+    def _largest_squares(self, vectors: np.ndarray) -> np.ndarray:
+        squares = np.einsum("ij,ij->j", vectors, vectors)
+        return np.nan_to_num(self._each(np.maximum.reduceat(squares, self._starts)))

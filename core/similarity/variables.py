@@ -21,6 +21,30 @@ class Dimensions(Enum):
         return len(self.value) >= len(other.value)
 
 
+class Route(Enum):
+    """How the positions of two trajectories are compared."""
+
+    DTW = "dtw"
+    """The typical distance between matched fixes."""
+    FRECHET = "frechet"
+    """The greatest distance between matched fixes, under the matching that makes it least."""
+    HAUSDORFF = "hausdorff"
+    """The greatest distance from a fix to the other's nearest fix, in any order."""
+    SHAPE = "shape"
+    """As `DTW`, after moving both to one centre."""
+
+    @property
+    def adds_costs(self) -> bool:
+        return self in (Route.DTW, Route.SHAPE)
+
+
+class Match(Enum):
+    """What a query is compared with: each trajectory, or the stretch of it that fits best."""
+
+    WHOLE = "whole"
+    PART = "part"
+
+
 class ScaleType(Enum):
     NUMERIC = "numeric"
     ANGLE = "angle"
@@ -68,7 +92,7 @@ DERIVED = {v.name: v for v in (POSITION, DURATION, SPEED, DIRECTION, SLOPE, LENG
 
 @dataclass(frozen=True)
 class Sampling:
-    """How tracks become series. 0 switches each of these off, or to automatic."""
+    """How tracks become series. 0 switches each number off, or to automatic."""
 
     split_gap_s: float = 0
     """A longer pause starts a new trajectory."""
@@ -76,6 +100,7 @@ class Sampling:
     """A longer step has no speed, direction, slope or length; see `Tracks.continues`."""
     max_points: int = 0
     """Longer series are thinned to this many values."""
+    route: Route = Route.DTW
 
 
 @dataclass(frozen=True)
@@ -88,7 +113,7 @@ class Context:
         internal_fields, external_fields: keys of `Tracks.context`, about the mover and about its
             surroundings.
         scales: by field. Without one, numbers are numeric and text is nominal.
-        sampling: how tracks are cut and thinned.
+        sampling: how tracks are cut and thinned, and how their positions are compared.
 
     >>> list(Context(Dimensions.STIC, internal_fields=["load"], external_fields=["wind"]).fields)
     ['load']

@@ -4,6 +4,7 @@ A cell depends only on the two anti-diagonals before its own, so one NumPy call 
 whole anti-diagonal of every pair. Each series is padded with at least one point that is free
 against padding and prohibitive against a real point. The best path therefore leaves a pair's real
 cells at their last corner and runs on at no cost, so pairs of any lengths can share a table.
+With the greatest cost in place of the sum, the same sweep gives the discrete Fréchet distance.
 
 Values must be at most about 1 apart, which keeps padding prohibitive in single precision.
 """
@@ -14,10 +15,12 @@ import math
 from typing import Callable
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .. import ragged
 from .lanes import Lanes
 from .series import Series
+from .variables import Route
 
 CancelCheck = Callable[[], None]
 """Called often during a sweep; raises to stop it."""
@@ -59,36 +62,87 @@ def warp_crossed(
         totals[corners] = places.take(cells[corners])
         places.put(cells[corners], 0)
 
-    _sweep(costs, n, m, lanes, np.float32, check_cancel, restart)
+    _sweep(costs, n, m, lanes, np.float32, check_cancel, _join(rows.series), restart)
     found = np.empty((len(i), len(j)))
     found.ravel()[order] = totals
     return found[: len(rows.series), : len(columns.series)]
 
 
+def in_lanes(
+    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, unit: float, dtype: type
+) -> tuple[np.ndarray, np.ndarray]:
+    """`rows[a]` and the reversed `columns[b]` as (axes, points, pairs), with padding.
+
+    They are differences to each pair's first value, in this unit.
+    """
+    left, right = _padded(rows, a, unit, dtype, 1), _padded(columns, b, unit, dtype, -1)
+    right += ((columns.firsts[b] - rows.firsts[a]).T[:, None, :] / unit).astype(dtype)
+    return left, right
+
+
 def warp_paired(
-    rows: Series,
-    columns: Series,
-    a: np.ndarray,
-    b: np.ndarray,
-    dtype: type,
-    check_cancel: CancelCheck,
+    left: np.ndarray, right: np.ndarray, like: Series, check_cancel: CancelCheck
 ) -> np.ndarray:
-    """The CDTW of `rows[a]` with `columns[b]`, from differences to each pair's first value."""
-    left, right = _padded(rows, a, dtype), _padded(columns, b, dtype, reverse=True)
-    right += (columns.firsts[b] - rows.firsts[a]).T[:, None, :].astype(dtype)
-    axes, n, m = len(left), left.shape[1], right.shape[1]
-    scratch = _aligned((min(n, m), len(a)), dtype)
+    """The cost of each pair `in_lanes`, as series `like` this one are compared."""
+    n, m, lanes = left.shape[1], right.shape[1], left.shape[2:]
+    costs = _differences(left, right, like.nominal)
+    if like.route is not Route.HAUSDORFF:
+        return _sweep(costs, n, m, lanes, left.dtype, check_cancel, _join(like))
+    # Padding is nearest to the other's padding, so it adds nothing.
+    cost, to_left = _aligned((m, *lanes), left.dtype), np.full((m, *lanes), np.inf, left.dtype)
+    farthest = np.zeros(lanes, left.dtype)
+    for i in range(n):
+        check_cancel()
+        costs(slice(i, i + 1), slice(None), cost)
+        np.minimum(to_left, cost, out=to_left)
+        np.maximum(farthest, cost.min(axis=0), out=farthest)
+    return np.maximum(farthest, to_left.max(axis=0))
+
+
+def warp_open(
+    left: np.ndarray,
+    right: np.ndarray,
+    lengths: np.ndarray,
+    free_start: bool,
+    check_cancel: CancelCheck,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The least CDTW of each row series that may end at any column, and the first such column.
+
+    `lengths` are those of the rows. With `free_start`, it may start at any column too.
+    """
+    n, m, lanes = left.shape[1], right.shape[1], len(lengths)
+    diagonals = np.arange(n + m - 1, dtype=np.int64)[:, None]
+    column = diagonals - (lengths - 1)
+    cells = ((lengths - 1 - column + m) >> 1) * lanes + np.arange(lanes)
+    last_row = np.empty(cells.shape, left.dtype)
+
+    def note(diagonal: int, places: np.ndarray) -> None:
+        places.take(cells[diagonal], out=last_row[diagonal], mode="clip")
+
+    costs = _differences(left, right, nominal=False)
+    _sweep(costs, n, m, (lanes,), left.dtype, check_cancel, np.add, note, free_start)
+    last_row[(column < 0) | (column >= m)] = np.inf
+    return last_row.min(axis=0), last_row.argmin(axis=0) - (lengths - 1)
+
+
+def _join(series: Series) -> np.ufunc:
+    """How a cell's cost joins that of the path to it."""
+    return np.add if series.route.adds_costs else np.maximum
+
+
+def _differences(left: np.ndarray, right: np.ndarray, nominal: bool) -> _Costs:
+    scratch = _aligned(right.shape[1:], left.dtype)
 
     def costs(i: slice, j: slice, out: np.ndarray) -> None:
         np.square(np.subtract(left[0, i], right[0, j], out), out)
-        for axis in range(1, axes):
+        for axis in range(1, len(left)):
             part = np.subtract(left[axis, i], right[axis, j], scratch[: len(out)])
             np.add(out, np.square(part, part), out)
-        if rows.nominal:  # 1 for unequal codes, and still prohibitive against padding
+        if nominal:  # 1 for unequal codes, and still prohibitive against padding
             part = np.multiply(out, 1 / _PADDING, scratch[: len(out)])
             np.add(np.sign(out, out), part, out)
 
-    return _sweep(costs, n, m, (len(a),), dtype, check_cancel)
+    return costs
 
 
 def _sweep(
@@ -96,9 +150,11 @@ def _sweep(
     n: int,
     m: int,
     lanes: tuple[int, ...],
-    dtype: type,
+    dtype: DTypeLike,
     check_cancel: CancelCheck,
+    join: np.ufunc,
     after: Callable[[int, np.ndarray], None] | None = None,
+    free_start: bool = False,
 ) -> np.ndarray:
     """The last cell of an n × m table in every lane. `after` sees each finished anti-diagonal.
 
@@ -110,6 +166,8 @@ def _sweep(
     for half in places:
         half.fill(np.inf)
     places[m % 2][m // 2] = 0
+    if free_start:
+        places[0][: m // 2 + 1] = places[1][: (m + 1) // 2] = 0
     cost = _aligned((min(n, m), *lanes), dtype)
     with np.errstate(over="ignore"):  # paths through the padding
         for diagonal in range(n + m - 1):
@@ -124,19 +182,19 @@ def _sweep(
             beside = places[1 - odd][own + odd - 1 : own + odd + width]
             np.minimum(cells, beside[:-1], out=cells)
             np.minimum(cells, beside[1:], out=cells)
-            np.add(cells, cost[:width], cells)
+            join(cells, cost[:width], out=cells)
             if after:
                 after(diagonal, places[odd])
     return places[n % 2][n // 2].astype(float)
 
 
-def _padded(series: Series, chosen: np.ndarray, dtype: type, reverse: bool = False) -> np.ndarray:
+def _padded(series: Series, chosen: np.ndarray, unit: float, dtype: type, step: int) -> np.ndarray:
     """(axes, points, chosen) values, less each series' first."""
     distinct, lane = np.unique(chosen, return_inverse=True)
-    point = np.arange(series.lengths[distinct].max() + 1)[:: -1 if reverse else 1, None]
-    values = series.values.take(series.offsets[distinct] + point, axis=0, mode="clip")
-    values = (values - series.firsts[distinct]).transpose(2, 0, 1)
-    values = np.where(point < series.lengths[distinct], values, _PADDING).astype(dtype)
+    lengths, away = series.lengths[distinct], series.from_firsts
+    point = np.arange(lengths.max() + 1)[::step, None]
+    values = away.take(np.where(point < lengths, series.offsets[distinct] + point, -1), axis=1)
+    values = np.minimum((values * (1 / unit)).astype(dtype), _PADDING)
     lanes = _aligned((*values.shape[:2], len(lane)), dtype)
     return values.take(lane, axis=2, out=lanes, mode="clip")
 
@@ -152,7 +210,7 @@ def _factors(lanes: Lanes, centre: np.ndarray, factor: float, norm_from_end: int
     return factors
 
 
-def _aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+def _aligned(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """An empty array that starts on a cache line, where wide vector instructions run best."""
     size = math.prod(map(int, shape)) * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)

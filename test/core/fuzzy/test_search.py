@@ -105,11 +105,11 @@ def test_a_trajectory_without_the_telling_variable_still_gets_neighbours():
 
 
 def test_ratings_teach_what_no_weighted_mean_can():
-    sims = model().measure.sims(comparison().table)
+    sims = model().measure.sims(comparison().distances.table)
     a, b = np.triu_indices(40, 1)
     both = np.minimum(sims[0], sims[1])[a, b]
     trained = train(comparison(), search=Search(60, 100), ratings=Ratings(a, b, both)).model
-    linear = trained.measure.score(comparison().table)[a, b]
+    linear = trained.measure.score(comparison().distances.table)[a, b]
     assert trained.candidate.test_rmse < 0.6 * np.sqrt(np.mean((linear - both) ** 2))
 
 
@@ -143,7 +143,7 @@ def test_a_model_imposes_its_kinds():
     rows = [{**row, "load": row["id"] + k % 2} for k, row in enumerate(journeys(3, points=(4, 5)))]
     applied = model().compare(tracks_of(rows))
     load = [variable.name for variable in applied.variables].index("load")
-    assert applied.values.series[load].values.ravel().tolist() == [0.5, 1.5, 2.5]
+    assert applied.distances.rows.series[load].values.ravel().tolist() == [0.5, 1.5, 2.5]
     with pytest.raises(InputError, match="no CRS"):
         model().compare(tracks_of([{**r, "y": r["y"] / 100} for r in rows], geographic=True))
 

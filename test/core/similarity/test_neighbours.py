@@ -8,9 +8,9 @@ from movesig.core.clustering import clusters
 from movesig.core.errors import Cancelled
 from movesig.core.fixes import build_tracks
 from movesig.core.similarity import comparison as comparing
-from movesig.core.similarity import neighbours
+from movesig.core.similarity import neighbours, pairwise
 from movesig.core.similarity.comparison import compare, sample_pairs
-from movesig.core.similarity.neighbours import every_pair, find_neighbours
+from movesig.core.similarity.neighbours import EveryPair, find_neighbours
 from movesig.core.similarity.scoring import calibrate, similarity_matrix
 from movesig.core.similarity.variables import Context
 from movesig.test.support.journeys import journeys, tracks_of
@@ -25,9 +25,8 @@ def layer(request, monkeypatch):
     matrix = similarity_matrix(compare(tracks, CONTEXT))
     if request.param == "streamed":
         monkeypatch.setattr(comparing, "TABLE_TRAJECTORIES", 0)
-        monkeypatch.setattr(comparing, "_GROUP_POINTS", 200)
-        monkeypatch.setattr(comparing, "_PAIRED_JOB_CELLS", 50_000)
-        monkeypatch.setattr(comparing, "_PAIRED_JOB_PAIRS", 100)
+        monkeypatch.setattr(pairwise, "_GROUP_POINTS", 200)
+        monkeypatch.setattr(pairwise, "_PAIRED_JOB_CELLS", (300_000, 300_000))
         monkeypatch.setattr(neighbours, "_PAIRS_AT_ONCE", 300)
     return compare(tracks, CONTEXT), matrix
 
@@ -46,7 +45,7 @@ def test_neighbours_and_predictions_are_those_of_the_matrix(layer):
 
 def test_every_pair_comes_once_with_its_rank(layer):
     comparison, matrix = layer
-    parts = every_pair(comparison, calibrate(comparison))
+    parts = EveryPair(comparison, calibrate(comparison)).parts()
     a, b, rank = np.hstack([(part.a, part.b, part.rank) for part in parts])
     assert sorted(zip(a, b)) == list(zip(*np.triu_indices(70, 1)))
     assert (rank == (matrix[a] > matrix[a, b, None]).sum(axis=1)).all()

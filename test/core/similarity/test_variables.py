@@ -15,7 +15,7 @@ from movesig.test.support.journeys import journeys, tracks_of
 
 
 def distances(comparison, a=0, b=1):
-    return {v.name: d for v, d in zip(comparison.variables, comparison.table[:, a, b])}
+    return {v.name: d for v, d in zip(comparison.variables, comparison.distances.table[:, a, b])}
 
 
 def twins(values, scale=""):
@@ -99,7 +99,7 @@ def test_split_gap_makes_parts_and_drops_lone_fixes():
 def test_max_points_thins_series_but_not_lengths():
     tracks = tracks_of(journeys(2, points=(40, 50)))
     exact, thinned = compare(tracks), compare(tracks, Context(sampling=Sampling(max_points=5)))
-    position = thinned.values.series[0]
+    position = thinned.distances.rows.series[0]
     assert position.lengths.tolist() == [5, 5]
     assert (position.values[[0, -1]] == tracks.ground[[0, -1]]).all()
     assert distances(thinned)["length"] == distances(exact)["length"]
@@ -151,4 +151,4 @@ def test_days_of_work_are_refused_unless_there_is_a_cluster(monkeypatch):
     with pytest.raises(LimitError, match="`executor`"):
         compare(tracks)
     with ThreadPoolExecutor(1) as executor:
-        assert compare(tracks, executor=executor).table.shape == (6, 10, 10)
+        assert compare(tracks, executor=executor).distances.table.shape == (6, 10, 10)

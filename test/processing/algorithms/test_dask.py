@@ -12,7 +12,7 @@ import pytest
 from distributed import Client
 from qgis.core import QgsProcessingException
 
-from movesig.core.similarity import comparison, dask_cluster
+from movesig.core.similarity import comparison, dask_cluster, pairwise
 from movesig.test.support.headless import Feedback, run
 from movesig.test.support.journeys import journeys, journeys_file
 
@@ -54,7 +54,7 @@ def killing(process, percent):
 def large(tmp_path, monkeypatch):
     """A layer that is cut into many jobs, as a large one is."""
     monkeypatch.setattr(comparison, "TABLE_TRAJECTORIES", 0)
-    monkeypatch.setattr(comparison, "_GROUP_POINTS", 200)
+    monkeypatch.setattr(pairwise, "_GROUP_POINTS", 200)
     return {**journeys_file(tmp_path / "in.csv", journeys(60)), "GENERATIONS": 2}
 
 
