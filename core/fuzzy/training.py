@@ -19,6 +19,8 @@ from .splits import Pairs, Ratings, Splits, draw_splits
 
 FITTED_PAIRS = 1024
 _NEGLIGIBLE_WEIGHT = 1e-4
+_CHANCE = 2.7
+"""Among n ratings, chance explains more than this over n of the variance one time in twenty."""
 _NEAR_SHARE = 0.25
 _VALIDATED_PAIRS = 4096
 
@@ -71,6 +73,8 @@ class Training:
     """Of the weights, if there are classes."""
     held_out: bool = True
     """Whether `test` was kept from training, and is not just the pairs of some layer."""
+    explained: float | None = None
+    """The share of the variance of unseen ratings that the rules explain; 0 if it may be chance."""
 
 
 def train(
@@ -138,7 +142,16 @@ def train_on(
         front.append(Candidate(system.rules, training_rmse, validation_rmse, test_rmse, system))
     space = comparison.trajectories.tracks.space
     model = Model(measure, comparison.sampling, space, target, front, 0)
-    return Training(model.choosing(search.max_rules), test, weighting.accuracy)
+    model = model.choosing(search.max_rules)
+    explained = _explained(model, validation, test) if target is Target.RATINGS else None
+    return Training(model, test, weighting.accuracy, explained=explained)
+
+
+def _explained(model: Model, *unseen: TargetPairs) -> float:
+    ratings = np.hstack([pairs.targets for pairs in unseen])
+    errors = np.hstack([np.fmax(model.infer(pairs.sims), 0) for pairs in unseen]) - ratings
+    share = 1 - np.mean(errors**2) / ratings.var() if np.ptp(ratings) else 0
+    return float(share) if share > _CHANCE / len(ratings) else 0.0
 
 
 def _target(guidance: Guidance, splits: Splits) -> Target:

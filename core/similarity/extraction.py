@@ -222,9 +222,18 @@ def _values(column: np.ndarray | Categories, scale: Scale, field: str) -> np.nda
             value=numbers[np.nanargmax(np.abs(numbers))],
         )
     if scale.kind is ScaleType.ANGLE:
-        radians = np.radians(numbers % 360)
+        radians = np.radians(np.where(outside_circle(numbers), np.nan, numbers) % 360)
         return np.column_stack([np.sin(radians), np.cos(radians)])
     return numbers[:, None]
+
+
+def outside_circle(degrees: np.ndarray) -> np.ndarray:
+    """Where values are no direction, such as the heading 511 and the course 360 of AIS.
+
+    Negative ones count down to -180, unless some go further, as after an overflow.
+    """
+    lowest = 0 if ((degrees < -180) & (degrees > -360)).any() else -180
+    return (degrees < lowest) | (degrees >= 360)
 
 
 def _ranks(column: Categories, scale: Scale, field: str) -> np.ndarray:

@@ -60,7 +60,7 @@ class Examples:
         tally = np.bincount(classes[members])
         if np.count_nonzero(tally) < 2:
             raise InputError(
-                "`class_field` must hold two or more classes, and it holds {count}.",
+                "`class_field` or `labels` must give two or more classes, and there are {count}.",
                 count=np.count_nonzero(tally),
             )
         if len(members) > MOST_EXAMPLES:

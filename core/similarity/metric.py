@@ -14,12 +14,12 @@ from ..progress import Progress, portion
 from ..threads import map_blocks
 from . import bounds
 from .bounds import Frame, Outlines
-from .comparison import TrajectoryComparison
+from .comparison import TrajectoryComparison, refuse_too_long
 from .extraction import observe
 from .pairwise import Pairwise
+from .query import Query
 from .scoring import Ceiling, Scorer
 from .stretches import Stretches
-from .trajectories import Trajectories
 from .variables import POSITION, Match, Route
 
 _TIE = 1e-9
@@ -29,30 +29,25 @@ _BREAK_EVEN = 0.4
 
 
 class TrajectoryMetric:
-    """The comparison's trajectories are items 0 to n - 1; any `outside` queries follow them."""
+    """The comparison's trajectories are items 0 to n - 1; queries from outside follow them."""
 
-    def __init__(
-        self,
-        comparison: TrajectoryComparison,
-        scorer: Scorer,
-        outside: Trajectories | None = None,
-        match: Match = Match.WHOLE,
-        either_direction: bool = False,
-    ) -> None:
-        self.comparison, self.scorer, self.part = comparison, scorer, match is Match.PART
-        self.corpus, self.queries = comparison.trajectories, outside or comparison.trajectories
-        self.first_query = len(self.corpus) if outside else 0
+    def __init__(self, comparison: TrajectoryComparison, scorer: Scorer, query: Query) -> None:
+        self.scorer, self.part = scorer, Match(query.match) is Match.PART
+        self.corpus, (self.queries, rows) = comparison.trajectories, query.resolve(comparison)
+        self.first_query = 0 if query.tracks is None else len(self.corpus)
+        self.asked = rows + self.first_query
         variables = list(dict.fromkeys([*scorer.variables, *[POSITION] * self.part]))
         forward, rules = comparison.distances.only(variables), (variables, comparison.sampling)
-        if outside or self.part:
-            rows = observe(self.queries, *rules, coded_as=self.corpus)
-            forward = replace(forward, rows=rows if self.part else rows.placed(), table=None)
+        if self.queries is not self.corpus or self.part:
+            own = observe(self.queries, *rules, coded_as=self.corpus)
+            forward = replace(forward, rows=own if self.part else own.placed(), table=None)
         if self.part:
             stretches = Stretches(**vars(observe(self.corpus, *rules, with_ticks=True)))
             forward = replace(forward, columns=stretches)
+        refuse_too_long(forward, rows)
         self.directions: list[Pairwise] = [forward]
-        if either_direction:
-            self.directions.append(replace(forward, rows=forward.rows.backwards(), table=None))
+        if query.either_direction:
+            self.directions.append(forward.backwards())
 
     def distances(
         self, a: np.ndarray, b: np.ndarray, progress: Progress
@@ -167,7 +162,7 @@ class TrajectoryMetric:
         return list(map(list, zip(*map_blocks(outline, range(len(self.scorer.variables))))))
 
     def _is_symmetric(self, queries: np.ndarray, corpus: np.ndarray) -> bool:
-        return not self.part and np.array_equal(queries, corpus)
+        return self.queries is self.corpus and not self.part and np.array_equal(queries, corpus)
 
     def _better(self, found: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         if len(found) == 1:

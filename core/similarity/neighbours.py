@@ -4,25 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from .. import ragged
 from ..clustering.clusters import Distances, tree_sample
-from ..errors import InputError
-from ..language import tr
-from ..limits import refuse_over
 from ..nearest import nearest
 from ..progress import Progress, portion, silent
 from ..tables import Columns, Tabular
 from ..threads import cancellable
-from ..tracks import Tracks
-from .comparison import MAX_TRAJECTORIES, TrajectoryComparison, refuse_too_long
+from .comparison import TrajectoryComparison
 from .metric import TrajectoryMetric
+from .query import Query
 from .scoring import Scorer, calibrate
-from .trajectories import split
-from .unlikeness import Unlikeness
-from .variables import Match
+from .unlikeness import RememberingMetric
 
 NEIGHBOURS = 10
 _PAIRS_AT_ONCE = 250_000
@@ -78,7 +74,9 @@ class RankedPairs(Tabular):
         sims = scorer.measure.sims(self.distances)
         for variable, d, sim in zip(scorer.variables, self.distances, sims):
             columns |= {f"d_{variable.name}": d, f"sim_{variable.name}": sim}
-        return columns
+        clock, corpus = metric.corpus.tracks.clock, metric.corpus
+        period = {"t_start": corpus.start_us[self.b], "t_end": corpus.end_us[self.b]}
+        return columns | {name: clock.values(time_us) for name, time_us in period.items()}
 
 
 @dataclass(frozen=True)
@@ -105,9 +103,7 @@ def find_neighbours(
     scorer: Scorer | None = None,
     count: int = NEIGHBOURS,
     *,
-    queries: Tracks | np.ndarray | None = None,
-    match: Match | str = Match.WHOLE,
-    either_direction: bool = False,
+    query: Query | None = None,
     classes: np.ndarray | None = None,
     for_tree: bool = False,
     seed: int = 0,
@@ -122,10 +118,7 @@ def find_neighbours(
         comparison: from `compare_trajectories` or `Model.compare`.
         scorer: a weighted measure or a fuzzy model; by default, equal weights.
         count: how many neighbours each trajectory gets.
-        queries: other tracks with the same context, or indices of some of the comparison's
-            trajectories; by default, all of those.
-        match: "part" compares each whole query with the stretch of a trajectory that fits best.
-        either_direction: also try each trajectory backwards, and keep the better.
+        query: whose neighbours to find, and how to match them; by default, everyone's.
         classes: (trajectories,) integer codes to predict from, -1 where unlabelled.
         for_tree: keep the scores that `cluster` will ask `unlikeness` for, so that they are
             computed once. That takes 4 bytes a pair, for up to 20,000 trajectories.
@@ -136,26 +129,19 @@ def find_neighbours(
     >>> found = api.find_neighbours(api.compare_trajectories(tracks), count=1).columns()
     >>> found["id_b"].tolist(), found["d_position"].round(3).tolist()
     (['b', 'a', 'b'], [1.0, 1.0, 4.0])
-    >>> query = api.build_tracks(["q", "q"], [0, 1], x=[9, 0], y=[4, 4])
-    >>> compared = api.compare_trajectories(tracks)
-    >>> found = api.find_neighbours(compared, count=1, queries=query, either_direction=True)
-    >>> found.columns()["id_b"].tolist(), found.columns()["reversed"].tolist()
-    (['c'], [1])
     """
     scorer = scorer or calibrate(comparison, seed, portion(progress, 0, 0))
-    unlikeness = Unlikeness(comparison, scorer, either_direction=either_direction)
-    metric: TrajectoryMetric = unlikeness
-    if queries is not None or Match(match) is Match.PART:
-        metric = _metric(comparison, scorer, queries, Match(match), either_direction, progress)
-    elif for_tree:
-        unlikeness.remember(tree_sample(len(comparison), seed))
-    asked, corpus = _items(metric, queries), np.arange(len(comparison), dtype=np.int64)
+    query = query or Query()
+    sample = tree_sample(len(comparison), seed)[: None if for_tree and query.is_everyone else 0]
+    making = partial(RememberingMetric, comparison, scorer, query, sample)
+    metric = cancellable(making, portion(progress, 0, 0))
+    asked, corpus = metric.asked, np.arange(len(comparison), dtype=np.int64)
     a, b = nearest(asked, corpus, metric, count, portion(progress, 0, 0.9))
     pairs = _ranked(metric, a, b, *metric.distances(a, b, portion(progress, 0.9, 0.95)))
     predicted = np.full(len(metric.queries), -1, np.int64)
     if classes is not None:
         _predict(predicted, pairs, asked, classes, portion(progress, 0.95, 1))
-    return Neighbourhood(pairs, unlikeness.to, predicted)
+    return Neighbourhood(pairs, metric.unlikeness, predicted)
 
 
 class EveryPair:
@@ -168,21 +154,19 @@ class EveryPair:
         self,
         comparison: TrajectoryComparison,
         scorer: Scorer,
-        queries: Tracks | np.ndarray | None = None,
-        match: Match = Match.WHOLE,
-        either_direction: bool = False,
+        query: Query | None = None,
         progress: Progress = silent,
     ) -> None:
-        self._metric = _metric(comparison, scorer, queries, match, either_direction, progress)
-        self._asked, self._progress = _items(self._metric, queries), progress
-        self._once = queries is None and match is Match.WHOLE
+        query = query or Query()
+        self.metric = cancellable(partial(TrajectoryMetric, comparison, scorer, query), progress)
+        self._once, self._progress = query.is_everyone, progress
 
     def __len__(self) -> int:
-        others = len(self._metric.corpus) - (self._metric.first_query == 0)
-        return len(self._asked) * others // (1 + self._once)
+        others = len(self.metric.corpus) - (self.metric.first_query == 0)
+        return len(self.metric.asked) * others // (1 + self._once)
 
     def parts(self) -> Iterator[RankedPairs]:
-        metric, asked = self._metric, self._asked[: len(self._asked) - self._once]
+        metric, asked = self.metric, self.metric.asked[: len(self.metric.asked) - self._once]
         corpus, done = np.arange(len(metric.corpus), dtype=np.int64), 0
         for part in ragged.batches(np.full(len(asked), len(corpus), np.int64), _PAIRS_AT_ONCE):
             step = portion(self._progress, done / len(self), done / len(self))
@@ -192,39 +176,6 @@ class EveryPair:
             ranked = ranked.where(ranked.a < ranked.b) if self._once else ranked
             done += len(ranked)
             yield ranked
-
-
-def _metric(
-    comparison: TrajectoryComparison,
-    scorer: Scorer,
-    queries: Tracks | np.ndarray | None,
-    match: Match,
-    either_direction: bool,
-    progress: Progress,
-) -> TrajectoryMetric:
-    outside = None
-    if isinstance(queries, Tracks):
-        if queries.space is not comparison.trajectories.tracks.space:
-            raise InputError(
-                "Either `query` or the tracks to search have no CRS, so their places cannot be "
-                "compared. Assign one."
-            )
-        outside = split(queries, comparison.sampling.split_gap_s)
-        if not len(outside):
-            raise InputError("`query` holds no trajectory of two or more fixes.")
-        refuse_over(MAX_TRAJECTORIES, len(outside), tr("queries"), tr("Filter `query`."))
-    metric = cancellable(
-        lambda: TrajectoryMetric(comparison, scorer, outside, match, either_direction),
-        portion(progress, 0, 0),
-    )
-    refuse_too_long(metric.directions[0], _items(metric, queries) - metric.first_query)
-    return metric
-
-
-def _items(metric: TrajectoryMetric, queries: Tracks | np.ndarray | None) -> np.ndarray:
-    """The queries' numbers in the metric."""
-    items = np.arange(len(metric.queries), dtype=np.int64) + metric.first_query
-    return items if queries is None or isinstance(queries, Tracks) else np.unique(items[queries])
 
 
 def _ranked(

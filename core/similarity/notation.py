@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..errors import InputError
 from .categories import category_key
@@ -23,6 +23,14 @@ def parse_scales(text: str) -> dict[str, Scale]:
     """
     entries = _entries(text, "`scales`", _SCALES_EXAMPLE)
     return {name: _scale(name, value) for name, value in entries}
+
+
+def scales_text(scales: Mapping[str, Scale]) -> str:
+    """What `parse_scales` reads as these."""
+    return "; ".join(
+        f"{field}: {' < '.join(scale.levels) if scale.levels[1:] else scale.kind.value}"
+        for field, scale in scales.items()
+    )
 
 
 def parse_weights(text: str) -> dict[str, float]:

@@ -49,6 +49,10 @@ class Pairwise:
         table = None if self.table is None else self.table[kept]
         return replace(self, rows=rows, columns=columns, table=table)
 
+    def backwards(self) -> Pairwise:
+        """Turning the rows round gives the same distances as turning the columns round."""
+        return replace(self, rows=self.rows.backwards(), table=None)
+
     def pairs(self, a: np.ndarray, b: np.ndarray, progress: Progress = silent) -> np.ndarray:
         """(variables, pairs) distances between rows `a` and columns `b`."""
         if self.table is not None:

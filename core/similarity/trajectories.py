@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -63,6 +63,15 @@ class Trajectories(Tabular):
     def lone_fixes(self) -> int:
         """How many fixes were left out, as they stand alone between two pauses."""
         return len(self.tracks.time_us) - len(self.fixes)
+
+    def during(self, start_us: int, end_us: int) -> tuple[Trajectories, np.ndarray]:
+        """Cut to this period, and which have two or more fixes in it. The others stay whole."""
+        time_us = self.tracks.time_us[self.fixes]
+        kept = (start_us <= time_us) & (time_us <= end_us)
+        inside = np.bincount(self.owners[kept], minlength=len(self)) > 1
+        kept |= ~inside[self.owners]
+        offsets = ragged.offsets_of(np.bincount(self.owners[kept], minlength=len(self)))
+        return replace(self, fixes=self.fixes[kept], offsets=offsets), inside
 
     def id_columns(self, rows: np.ndarray, suffix: str = "") -> Columns:
         """The ids and, where tracks were cut, the parts."""

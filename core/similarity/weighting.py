@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..progress import Progress, portion, silent
+from ..tracks import Categories
 from .comparison import TrajectoryComparison
 from .learning import Accuracy, Examples
 from .scoring import WeightedCdtw, calibrate
+from .trajectories import Trajectories
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Guidance:
     Attributes:
         weights: by variable name, from 0 up; the others weigh 1.
         class_field: a key of `Tracks.context`. Unless there are `weights`, they are learnt from it.
+        labels: each trajectory's class, in place of `class_field`.
 
     >>> Guidance(class_field="mode").learns, Guidance({"speed": 2}, "mode").learns
     (True, False)
@@ -25,18 +28,20 @@ class Guidance:
 
     weights: Mapping[str, float] = field(default_factory=dict)
     class_field: str = ""
+    labels: Categories | None = None
 
     @property
     def learns(self) -> bool:
-        return bool(self.class_field) and not self.weights
+        return bool(self.class_field or self.labels) and not self.weights
+
+    def classes(self, trajectories: Trajectories) -> Categories | None:
+        return self.labels or (trajectories.classes(self.class_field) if self.class_field else None)
 
     def examples(
         self, comparison: TrajectoryComparison, seed: int, progress: Progress
     ) -> Examples | None:
-        if not self.class_field:
-            return None
-        classes = comparison.trajectories.classes(self.class_field)
-        return Examples.draw(comparison, classes.codes, seed, progress)
+        classes = self.classes(comparison.trajectories)
+        return Examples.draw(comparison, classes.codes, seed, progress) if classes else None
 
 
 @dataclass(frozen=True)

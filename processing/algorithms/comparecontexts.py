@@ -11,6 +11,7 @@ from ..reports.contexts import contexts_report
 from ..run import Run
 from ..writing.table import Table, typed
 from .comparing import compare_layer, connect, log_weights
+from .modelling import log_ratings
 
 
 class CompareContexts(MovementAlgorithm):
@@ -50,11 +51,12 @@ class CompareContexts(MovementAlgorithm):
                 compared.comparison,
                 compared.guidance,
                 TRAINING.search(run),
-                TRAINING.RATINGS.read(run.stage(20, 20), compared.comparison.trajectories),
+                TRAINING.ratings(run.stage(20, 20), compared.comparison.trajectories),
                 run.stage(20, 98).progress,
             )
         fullest = contexts.levels[-1].training
         log_weights(run, compared.comparison, fullest.model.measure, fullest.accuracy)
+        log_ratings(run, fullest)
         self.OUTPUT.write(run.stage(98, 99), Table(typed(compared.layer, contexts.columns())))
         if self.REPORT.is_set(run):
             name, count = compared.layer.source["layer_name"], len(compared.comparison)

@@ -5,25 +5,31 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ...core.errors import InputError
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.splits import refuse_too_few
 from ...core.similarity.comparison import TrajectoryComparison, compare
 from ...core.similarity.dask_cluster import DaskCluster
-from ...core.similarity.extraction import scales_by_field
+from ...core.similarity.extraction import outside_circle, scales_by_field
 from ...core.similarity.learning import Accuracy
+from ...core.similarity.query import Query
 from ...core.similarity.scoring import WeightedCdtw, weights_by_variable
 from ...core.similarity.trajectories import Trajectories
 from ...core.similarity.variables import Context, Sampling, Scale, ScaleType, Variable
 from ...core.similarity.weighting import Guidance
 from ...core.threads import cancellable
 from ..parameters.context import CONTEXT, DASK_SCHEDULER
+from ..parameters.query import QUERY
 from ..parameters.tracks import TRACKS
 from ..reading.layers import input_layer
-from ..reading.track_layer import TrackLayer
+from ..reading.ratings import read_labels
+from ..reading.track_layer import TrackLayer, read_tracks
 from ..run import Run
+from ..setting_names import parameter_name
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,9 @@ class ComparedLayer:
     layer: TrackLayer
     comparison: TrajectoryComparison
     guidance: Guidance
+    query: Query
+    query_layer: TrackLayer
+    """Where the queries come from, which may be `layer`."""
 
 
 def connect(run: Run) -> AbstractContextManager[Executor | None]:
@@ -46,7 +55,9 @@ def connect(run: Run) -> AbstractContextManager[Executor | None]:
     return cluster
 
 
-def compare_layer(run: Run, executor: Executor | None, to_train: bool) -> ComparedLayer:
+def compare_layer(
+    run: Run, executor: Executor | None, to_train: bool, searches: bool = False
+) -> ComparedLayer:
     """Read the tracks, and compare them as the parameters say."""
     context, guidance = CONTEXT.read(run), CONTEXT.guidance(run)
     for field in {*context.internal_fields, *context.external_fields} - set(context.fields):
@@ -55,15 +66,16 @@ def compare_layer(run: Run, executor: Executor | None, to_train: bool) -> Compar
         run.log("WEIGHTS are used as given; none are learnt from CLASS_FIELD.")
     scales = scales_by_field(context)
     fields = {field: scales.get(field, Scale(ScaleType.NUMERIC)) for field in context.fields}
-    layer = _read(run.stage(0, 15), fields, guidance.class_field)
+    layers = _read(run.stage(0, 15), fields, guidance.class_field, searches)
 
     def check(trajectories: Trajectories, variables: Sequence[Variable]) -> None:
         weights_by_variable(guidance.weights, variables)
         if to_train:
             refuse_too_few(len(trajectories))
 
-    comparison = compare(layer.tracks, context, run.stage(15, 100).progress, executor, check)
-    return _counted(run, ComparedLayer(layer, comparison, guidance))
+    progress, narrowed = run.stage(15, 100).progress, searches and QUERY.is_narrowed(run)
+    comparison = compare(layers[0].tracks, context, progress, executor, check, narrowed)
+    return _compared(run, *layers, comparison, guidance, searches)
 
 
 def compare_as(run: Run, model: Model, executor: Executor | None) -> ComparedLayer:
@@ -71,10 +83,13 @@ def compare_as(run: Run, model: Model, executor: Executor | None) -> ComparedLay
     context = CONTEXT.read(run)
     ignored = [parameter.name for parameter in CONTEXT.SET_BY_A_MODEL if parameter.read(run)]
     ignored += ["DIMENSIONS"] * (context.dimensions is not Context.dimensions)
-    if context.sampling not in (Sampling(), model.sampling):
-        ignored += ["SPLIT_GAP", "MAX_GAP", "MAX_POINTS"]
+    ignored += [
+        parameter_name(name)
+        for name, value in vars(context.sampling).items()
+        if value not in (getattr(Sampling, name), getattr(model.sampling, name))
+    ]
     if ignored:
-        run.warn("The model brings its own {names}.", names=", ".join(ignored))
+        run.warn("The model brings its own {setting}.", setting=", ".join(ignored))
     fields = {variable.field: variable.scale for variable in model.variables if variable.field}
     available = input_layer(run, "INPUT")
     for field in fields:
@@ -85,9 +100,12 @@ def compare_as(run: Run, model: Model, executor: Executor | None) -> ComparedLay
                 field=field,
             )
     guidance = Guidance(class_field=CONTEXT.CLASS_FIELD.read(run))
-    layer = _read(run.stage(0, 15), fields, guidance.class_field)
-    comparison = model.compare(layer.tracks, run.stage(15, 100).progress, executor)
-    return _counted(run, ComparedLayer(layer, comparison, guidance))
+    layers, progress = (
+        _read(run.stage(0, 15), fields, guidance.class_field, True),
+        run.stage(15, 100).progress,
+    )
+    comparison = model.compare(layers[0].tracks, progress, executor, QUERY.is_narrowed(run))
+    return _compared(run, *layers, comparison, guidance, True)
 
 
 def log_weights(
@@ -110,7 +128,10 @@ def log_weights(
         CONTEXT.POSITION_ACCURACY.write(run, accuracy.position_only)
 
 
-def _read(run: Run, fields: dict[str, Scale], class_field: str) -> TrackLayer:
+def _read(
+    run: Run, fields: dict[str, Scale], class_field: str, searches: bool
+) -> tuple[TrackLayer, TrackLayer]:
+    """The input, and the layer that the queries come from."""
     if class_field.casefold() in map(str.casefold, fields):
         raise InputError(
             "CLASS_FIELD ({field}) is also compared, which gives the answer away. Take it out "
@@ -119,19 +140,57 @@ def _read(run: Run, fields: dict[str, Scale], class_field: str) -> TrackLayer:
         )
     texts = [name for name, s in fields.items() if s.kind is ScaleType.NOMINAL or s.levels]
     others = [name for name in fields if name not in texts]
-    return TRACKS.read(
-        run, context_fields=others, text_fields=[*texts, *filter(None, [class_field])]
+    layer = asking = TRACKS.read(
+        run,
+        context_fields=others,
+        text_fields=[*texts, *filter(None, [class_field])],
+        focus=QUERY.FILTER.read(run) if searches else "",
     )
+    if searches and QUERY.LAYER.is_set(run):
+        points = QUERY.LAYER.prepared(run)
+        progress = run.stage(100, 100).progress
+        asking = read_tracks(
+            points, layer.source, progress, context_fields=others, text_fields=texts
+        )
+    for name in (name for name, scale in fields.items() if scale.kind is ScaleType.ANGLE):
+        for tracks in [layer.tracks, asking.tracks][: 1 + (asking is not layer)]:
+            _warn_of_angles(run, name, tracks.context[name])
+    return layer, asking
 
 
-def _counted(run: Run, compared: ComparedLayer) -> ComparedLayer:
-    trajectories = compared.comparison.trajectories
+def _warn_of_angles(run: Run, field: str, degrees: object) -> None:
+    if isinstance(degrees, np.ndarray) and len(outside := degrees[outside_circle(degrees)]):
+        values, counts = np.unique(outside, return_counts=True)
+        run.warn(
+            "{field} holds {count:,} values outside the circle, such as {value:g}. They count as "
+            "missing.",
+            field=field,
+            count=len(outside),
+            value=values[counts.argmax()],
+        )
+
+
+def _compared(
+    run: Run,
+    layer: TrackLayer,
+    asking: TrackLayer,
+    comparison: TrajectoryComparison,
+    guidance: Guidance,
+    searches: bool,
+) -> ComparedLayer:
+    trajectories, query = comparison.trajectories, QUERY.read(run) if searches else Query()
+    if asking is not layer:
+        query = replace(query, tracks=asking.tracks)
+    if layer.focus is not None:
+        query = replace(query, only=layer.focus[trajectories.objects])
+    if (labels := CONTEXT.LABELS.read(run)) is not None:
+        guidance = replace(guidance, labels=read_labels(run.stage(100, 100), labels, trajectories))
     run.log("Trajectories: {count:,}.", count=len(trajectories))
     if trajectories.lone_fixes:
         run.log("Skipped, alone between two pauses: {n:,} fixes.", n=trajectories.lone_fixes)
-    for variable in compared.comparison.variables:
+    for variable in comparison.variables:
         if variable.field not in (None, variable.name):
             run.log("The field {v.field} is called {v.name} in the results.", v=variable)
     CONTEXT.TRAJECTORY_COUNT.write(run, len(trajectories))
     CONTEXT.LONE_FIXES.write(run, trajectories.lone_fixes)
-    return compared
+    return ComparedLayer(layer, comparison, guidance, query, asking)

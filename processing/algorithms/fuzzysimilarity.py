@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+import numpy as np
+
 from ...core.fuzzy.evaluation import try_model
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import dump_model
-from ...core.fuzzy.training import Training
+from ...core.fuzzy.training import TargetPairs, Training
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.context import CONTEXT, DASK_SCHEDULER
@@ -14,7 +16,7 @@ from ..parameters.values import SEED
 from ..run import Run
 from .comparing import ComparedLayer, compare_as, compare_layer, connect
 from .modelling import log_model, train_model, write_report
-from .ranking import count_rows, rank_and_write
+from .ranking import count_queries, rank_and_write
 
 
 class FuzzySimilarity(MovementAlgorithm):
@@ -58,20 +60,32 @@ class FuzzySimilarity(MovementAlgorithm):
             if saved:
                 compared = compare_as(reading, saved, executor)
             else:
-                compared = compare_layer(reading, executor, to_train=True)
-            count_rows(run, len(compared.comparison))
-            training = _try(learning, compared, saved) if saved else train_model(learning, compared)
-            log_model(run, compared, training)
-            ranking, for_report = run.stage(65, 97), MODEL_REPORT.is_set(run)
-            tree = rank_and_write(ranking, compared, training.model, for_report)
+                compared = compare_layer(reading, executor, to_train=True, searches=True)
+            count_queries(run, compared)
+            training: Training | None
+            if saved:
+                model = _chosen(run, saved)
+                training = _trial(learning, compared, model)
+            else:
+                training = train_model(learning, compared)
+                model = training.model
+            log_model(run, compared, model, training)
+            tree = rank_and_write(run.stage(65, 97), compared, model, MODEL_REPORT.is_set(run))
             if self.MODEL_OUTPUT.is_set(run):
-                self.MODEL_OUTPUT.write(run, dump_model(training.model))
-            write_report(run.stage(97, 100), compared, training, tree)
+                self.MODEL_OUTPUT.write(run, dump_model(model))
+            if training:
+                write_report(run.stage(97, 100), compared, training, tree)
 
 
-def _try(run: Run, compared: ComparedLayer, model: Model) -> Training:
+def _chosen(run: Run, model: Model) -> Model:
     if TRAINING.RATINGS.is_set(run):
         run.warn("RATINGS are not used, as MODEL is already trained.")
-    if TRAINING.MAX_RULES.read(run):
-        model = model.choosing(TRAINING.MAX_RULES.read(run))
+    most = TRAINING.MAX_RULES.read(run)
+    return model.choosing(most) if most else model
+
+
+def _trial(run: Run, compared: ComparedLayer, model: Model) -> Training | None:
+    """How a saved model does here, if a report or classes ask for that."""
+    if not (MODEL_REPORT.is_set(run) or compared.guidance.learns):
+        return None
     return try_model(model, compared.comparison, compared.guidance, SEED.read(run), run.progress)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...core.clustering.clusters import Clustering
+from ...core.fuzzy.model import Model
 from ...core.fuzzy.training import Training, train
 from ..parameters.training import MODEL_REPORT, RMSE, RULES, TRAINING
 from ..parameters.values import SEED
@@ -12,15 +13,14 @@ from .comparing import ComparedLayer, log_weights
 
 
 def train_model(run: Run, compared: ComparedLayer) -> Training:
-    ratings = TRAINING.RATINGS.read(run.stage(0, 0), compared.comparison.trajectories)
+    ratings = TRAINING.ratings(run.stage(0, 0), compared.comparison.trajectories)
     return train(
         compared.comparison, compared.guidance, TRAINING.search(run), ratings, run.progress
     )
 
 
-def log_model(run: Run, compared: ComparedLayer, training: Training) -> None:
-    model = training.model
-    log_weights(run, compared.comparison, model.measure, training.accuracy)
+def log_model(run: Run, compared: ComparedLayer, model: Model, training: Training | None) -> None:
+    log_weights(run, compared.comparison, model.measure, training.accuracy if training else None)
     run.log(
         "The model has {c.rules} rules. On pairs that it was not trained on, its RMSE was "
         "{c.test_rmse:.4f}.",
@@ -29,8 +29,25 @@ def log_model(run: Run, compared: ComparedLayer, training: Training) -> None:
     for index, variable in enumerate(model.variables):
         if index not in model.system.variables:
             run.log("Its rules do without {name}.", name=variable.name)
+    if training:
+        log_ratings(run, training)
     RULES.write(run, model.candidate.rules)
     RMSE.write(run, model.candidate.test_rmse)
+
+
+def log_ratings(run: Run, training: Training) -> None:
+    if training.explained is None:
+        return
+    if training.explained:
+        run.log(
+            "The rules explain {share:.0%} of unseen ratings' variance.", share=training.explained
+        )
+    else:
+        run.warn(
+            "The ratings taught the model nothing: on unseen pairs it does no better than their "
+            "mean. Rate more pairs, both alike and unlike, or add the fields that you judge by."
+        )
+    TRAINING.EXPLAINED.write(run, training.explained)
 
 
 def write_report(

@@ -38,6 +38,6 @@ class TrainFuzzy(MovementAlgorithm):
         with connect(run) as executor:
             compared = compare_layer(run.stage(0, 30), executor, to_train=True)
             training = train_model(run.stage(30, 95), compared)
-            log_model(run, compared, training)
+            log_model(run, compared, training.model, training)
             self.OUTPUT.write(run, dump_model(training.model))
             write_report(run.stage(95, 100), compared, training)

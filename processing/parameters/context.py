@@ -2,14 +2,34 @@
 
 from __future__ import annotations
 
+from qgis.core import QgsProcessing, QgsProcessingFeatureSource, QgsProcessingParameterFeatureSource
+
+from ...core.errors import InputError
 from ...core.language import tr
 from ...core.similarity.notation import parse_scales, parse_weights
-from ...core.similarity.variables import Context, Sampling
+from ...core.similarity.variables import Context, Dimensions, Route, Sampling
 from ...core.similarity.weighting import Guidance
 from ..run import Run
-from .base import Group, Total
+from .base import Group, Parameter, Total
 from .tracks import TRACKS
 from .values import Choice, Count, FieldName, FieldNames, Seconds, Text
+
+
+class InputTable(Parameter):
+    def definition(self) -> QgsProcessingParameterFeatureSource:
+        tables = [QgsProcessing.SourceType.TypeVector]
+        return QgsProcessingParameterFeatureSource(self.name, self.label, tables, optional=True)
+
+    def prepare(self, run: Run) -> QgsProcessingFeatureSource | None:
+        if not self.is_set(run):
+            return None
+        table = run.algorithm.parameterAsSource(run.parameters, self.name, run.context)
+        if table is None:
+            raise InputError("{name} cannot be opened as a table.", name=self.name)
+        return table
+
+    def read(self, run: Run) -> QgsProcessingFeatureSource | None:
+        return self.prepared(run)
 
 
 class ContextInput(Group):
@@ -17,36 +37,64 @@ class ContextInput(Group):
         "DIMENSIONS",
         tr("What to compare"),
         Context.dimensions,
+        labels={
+            Dimensions.S: tr("Route only (S)"),
+            Dimensions.ST: tr("Route and duration (ST)"),
+            Dimensions.STIC: tr("Also speed, direction and the mover (STIC)"),
+            Dimensions.STIEC: tr("Also length, slope and surroundings (STIEC)"),
+        },
         help=tr(
             "S compares position. ST adds duration. STIC adds speed, direction and the internal "
             "fields. STIEC adds length, slope (if there are heights) and the external fields."
         ),
     )
+    ROUTE = Choice(
+        "ROUTE",
+        tr("Compare routes by"),
+        Sampling.route,
+        labels={
+            Route.DTW: tr("Their typical distance (dtw)"),
+            Route.FRECHET: tr("Their greatest distance, in order (frechet)"),
+            Route.HAUSDORFF: tr("Their greatest distance, in any order (hausdorff)"),
+            Route.SHAPE: tr("Their shape, wherever they lie (shape)"),
+        },
+        advanced=True,
+        help=tr(
+            "Chooses d_position. dtw is dynamic time warping, frechet the discrete Fréchet "
+            "distance, hausdorff that between the two sets of fixes, and shape dynamic time "
+            "warping after moving both to one centre."
+        ),
+    )
     INTERNAL_FIELDS = FieldNames(
         "INTERNAL_FIELDS",
-        tr("Internal context: fields about the mover"),
+        tr("Fields about the mover"),
         help=tr(
-            "Such as vessel type, heart rate or satisfaction. A field that never changes within a "
-            "trajectory is compared once; any other, point by point. Empty values are skipped."
+            "The internal context, such as vessel type or heart rate. A field that never changes "
+            "within a trajectory is compared once; any other, point by point. Empty values are "
+            "skipped."
         ),
     )
     EXTERNAL_FIELDS = FieldNames(
         "EXTERNAL_FIELDS",
-        tr("External context: fields about the surroundings"),
-        help=tr("Such as wind, land use or road class. They are compared like internal fields."),
+        tr("Fields about the surroundings"),
+        help=tr(
+            "The external context, such as wind or land use. It is compared like the internal."
+        ),
     )
     SCALES = Text(
         "SCALES",
-        tr("Scales of the fields"),
+        tr("Fields that are categories, ranks or angles"),
+        advanced=True,
         help=tr(
             "Numbers are compared by their difference, and text is equal or not. Say otherwise "
             "like this: difficulty: easy < moderate < hard; VesselType: nominal; COG: angle; "
-            "stars: ordinal. Angles are in degrees."
+            "stars: ordinal. Angles are degrees under 360; other values count as missing."
         ),
     )
     WEIGHTS = Text(
         "WEIGHTS",
         tr("Weights of the variables"),
+        advanced=True,
         help=tr(
             "Such as speed: 2; slope: 0. Variables are position, duration, speed, direction, "
             "slope, length and your fields. Those not named weigh 1."
@@ -55,10 +103,20 @@ class ContextInput(Group):
     CLASS_FIELD = FieldName(
         "CLASS_FIELD",
         tr("Class field, to learn from and predict"),
+        advanced=True,
         help=tr(
             "A label such as car or bus, which may be empty for some trajectories. Every "
             "trajectory gets the class of the most similar other labelled one. Unless you give "
             "weights, they are learnt so that neighbours share their class."
+        ),
+    )
+    LABELS = InputTable(
+        "LABELS",
+        tr("Or a table of classes"),
+        advanced=True,
+        help=tr(
+            "In place of the class field: a table with id, class and, where tracks are cut, part. "
+            "An earlier layer of trajectories whose class you filled in will do."
         ),
     )
     SPLIT_GAP = Seconds(
@@ -93,7 +151,8 @@ class ContextInput(Group):
     POSITION_ACCURACY = Total("POSITION_ACCURACY", tr("The same from position alone"))
     SET_BY_A_MODEL = (INTERNAL_FIELDS, EXTERNAL_FIELDS, SCALES, WEIGHTS)
     MEMBERS = (
-        *(TRACKS, DIMENSIONS, *SET_BY_A_MODEL, CLASS_FIELD, SPLIT_GAP, MAX_GAP, MAX_POINTS),
+        *(TRACKS, DIMENSIONS, *SET_BY_A_MODEL, CLASS_FIELD, LABELS),
+        *(ROUTE, SPLIT_GAP, MAX_GAP, MAX_POINTS),
         *(TRAJECTORY_COUNT, LONE_FIXES, ACCURACY, POSITION_ACCURACY),
     )
 
@@ -103,8 +162,18 @@ class ContextInput(Group):
             self.INTERNAL_FIELDS.read(run),
             self.EXTERNAL_FIELDS.read(run),
             parse_scales(self.SCALES.read(run)),
-            Sampling(self.SPLIT_GAP.read(run), self.MAX_GAP.read(run), self.MAX_POINTS.read(run)),
+            Sampling(
+                self.SPLIT_GAP.read(run),
+                self.MAX_GAP.read(run),
+                self.MAX_POINTS.read(run),
+                self.ROUTE.read(run),
+            ),
         )
+
+    def check(self, run: Run) -> None:
+        super().check(run)
+        if self.LABELS.is_set(run) and self.CLASS_FIELD.read(run):
+            raise InputError("The classes come from CLASS_FIELD or from LABELS. Set only one.")
 
     def guidance(self, run: Run) -> Guidance:
         return Guidance(parse_weights(self.WEIGHTS.read(run)), self.CLASS_FIELD.read(run))

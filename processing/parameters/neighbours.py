@@ -6,7 +6,8 @@ from ...core.language import tr
 from ...core.similarity.neighbours import NEIGHBOURS
 from .base import Group, Total
 from .clusters import CLUSTERING
-from .outputs import LINES, NO_GEOMETRY, LayerOutput
+from .outputs import LINES, LayerOutput
+from .query import QUERY
 from .values import Count
 
 
@@ -16,16 +17,17 @@ class NeighbourOutputs(Group):
         tr("Neighbours of each trajectory (0 = every pair once)"),
         NEIGHBOURS,
         maximum=1000,
+        advanced=True,
         help=tr("How many of the most similar others the table lists for each trajectory."),
     )
     OUTPUT = LayerOutput(
         "OUTPUT",
-        tr("Most similar pairs"),
-        NO_GEOMETRY,
+        tr("Most similar trajectories"),
+        LINES,
         help=tr(
-            "A row per trajectory and neighbour, with its rank and similarity, and each "
-            "variable's distance (d_) and similarity (sim_). These are NULL where either "
-            "trajectory lacks the variable."
+            "A row per trajectory and neighbour: the neighbour's path or matched stretch, its rank "
+            "and similarity, and each variable's distance (d_) and similarity (sim_). These are "
+            "NULL where either trajectory lacks the variable."
         ),
     )
     TRAJECTORIES = LayerOutput(
@@ -39,7 +41,7 @@ class NeighbourOutputs(Group):
         ),
     )
     PAIR_COUNT = Total("PAIR_COUNT", tr("Pairs listed"))
-    MEMBERS = (COUNT, CLUSTERING, OUTPUT, TRAJECTORIES, PAIR_COUNT)
+    MEMBERS = (QUERY, COUNT, CLUSTERING, OUTPUT, TRAJECTORIES, PAIR_COUNT)
 
 
 NEIGHBOUR_OUTPUTS = NeighbourOutputs()

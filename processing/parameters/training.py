@@ -5,8 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from qgis.core import (
-    QgsProcessing,
-    QgsProcessingParameterFeatureSource,
     QgsProcessingParameterFile,
 )
 
@@ -21,6 +19,7 @@ from ...core.similarity.trajectories import Trajectories
 from ..reading.ratings import read_ratings
 from ..run import Run
 from .base import Group, Parameter, Total
+from .context import InputTable
 from .outputs import FileOutput
 from .values import SEED, Count
 
@@ -51,24 +50,10 @@ class ModelFile(Parameter):
         return parse_model(text)
 
 
-class RatingsTable(Parameter):
-    def definition(self) -> QgsProcessingParameterFeatureSource:
-        tables = [QgsProcessing.SourceType.TypeVector]
-        return QgsProcessingParameterFeatureSource(self.name, self.label, tables, optional=True)
-
-    def read(self, run: Run, trajectories: Trajectories) -> Ratings | None:
-        if not self.is_set(run):
-            return None
-        table = run.algorithm.parameterAsSource(run.parameters, self.name, run.context)
-        if table is None:
-            raise InputError("{name} cannot be opened as a table.", name=self.name)
-        return read_ratings(run, table, trajectories)
-
-
 class TrainingInput(Group):
     """Algorithms list `SEED` themselves, as clustering uses it too."""
 
-    RATINGS = RatingsTable(
+    RATINGS = InputTable(
         "RATINGS",
         tr("Your own ratings of pairs"),
         help=tr(
@@ -76,6 +61,7 @@ class TrainingInput(Group):
             "SPLIT_GAP also part_a and part_b. The rules then learn your ratings instead of "
             "weighted CDTW."
         ),
+        advanced=True,
     )
     POPULATION = Count(
         "POPULATION",
@@ -104,7 +90,12 @@ class TrainingInput(Group):
             "of the best is chosen. It also picks another system from a saved model."
         ),
     )
-    MEMBERS = (RATINGS, POPULATION, GENERATIONS, MAX_RULES)
+    EXPLAINED = Total("RATINGS_EXPLAINED", tr("Share of unseen ratings' variance explained"))
+    MEMBERS = (RATINGS, POPULATION, GENERATIONS, MAX_RULES, EXPLAINED)
+
+    def ratings(self, run: Run, trajectories: Trajectories) -> Ratings | None:
+        table = self.RATINGS.read(run)
+        return None if table is None else read_ratings(run, table, trajectories)
 
     def search(self, run: Run) -> Search:
         counts = (self.POPULATION, self.GENERATIONS, SEED, self.MAX_RULES)

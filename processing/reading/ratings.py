@@ -1,9 +1,10 @@
-"""The analyst's table of rated pairs."""
+"""The analyst's tables: of rated pairs, and of labelled trajectories."""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from qgis.core import QgsProcessingFeatureSource
 from ...core.errors import InputError
 from ...core.fixes.numerals import number
 from ...core.fuzzy.splits import Ratings
+from ...core.similarity.categories import category_key
 from ...core.similarity.trajectories import Trajectories
+from ...core.tracks import Categories
 from ..run import Run
 
 
@@ -20,20 +23,9 @@ def read_ratings(
     run: Run, table: QgsProcessingFeatureSource, trajectories: Trajectories
 ) -> Ratings:
     """Rows without a rating, or with an id that is not among the trajectories, are counted."""
-    split = trajectories.parts.max() > 1
-    names = ["similarity", "id_a", "id_b", *(("part_a", "part_b") if split else ())]
-    columns = [table.fields().lookupField(name) for name in names]
-    if -1 in columns:
-        raise InputError(
-            "RATINGS needs the fields {needed}, and has {found}.",
-            needed=", ".join(names),
-            found=", ".join(table.fields().names()),
-        )
     find, rated, skipped = _Finder(trajectories), [], 0
-    for row, feature in enumerate(table.getFeatures()):
-        if row % 1000 == 0:
-            run.progress(0)
-        typed, id_a, id_b, *parts = (feature[column] for column in columns)
+    names = ["similarity", "id_a", "id_b", *(("part_a", "part_b") if find.by_part else ())]
+    for typed, id_a, id_b, *parts in _rows(run, table, "RATINGS", names):
         rating = number(typed)
         if rating is None or rating < 0 or rating > 1:
             raise InputError(
@@ -52,10 +44,50 @@ def read_ratings(
     return Ratings(first.astype(np.int64), second.astype(np.int64), similarity)
 
 
+def read_labels(
+    run: Run, table: QgsProcessingFeatureSource, trajectories: Trajectories
+) -> Categories:
+    """Each trajectory's class. Spellings that differ only in case or outer spaces are one."""
+    find, codes, skipped = _Finder(trajectories), np.full(len(trajectories), -1, np.int64), 0
+    names = ["class", "id", *["part"] * find.by_part]
+    labels: list[str] = []
+    keys: dict[object, int] = {}
+    for label, id_, *part in _rows(run, table, "LABELS", names):
+        if label in (None, ""):
+            continue
+        found = find(id_, *part or [1])
+        if found is None:
+            skipped += 1
+            continue
+        codes[found] = keys.setdefault(category_key(label), len(keys))
+        labels += [str(label).strip()] * (len(keys) > len(labels))
+    if skipped:
+        run.warn("Skipped {count:,} LABELS with an unknown id.", count=skipped)
+    return Categories(codes, labels)
+
+
+def _rows(
+    run: Run, table: QgsProcessingFeatureSource, parameter: str, names: list[str]
+) -> Iterator[list[Any]]:
+    columns = [table.fields().lookupField(name) for name in names]
+    if -1 in columns:
+        raise InputError(
+            "{parameter} needs the fields {needed}, and has {found}.",
+            parameter=parameter,
+            needed=", ".join(names),
+            found=", ".join(table.fields().names()),
+        )
+    for row, feature in enumerate(table.getFeatures()):
+        if row % 1000 == 0:
+            run.progress(0)
+        yield [feature[column] for column in columns]
+
+
 class _Finder:
     """Ids match as text or, where only one fits, as numbers: a table may type them differently."""
 
     def __init__(self, trajectories: Trajectories) -> None:
+        self.by_part = bool(trajectories.parts.max() > 1)
         self._by_key: dict[tuple[Any, Any], list[int]] = defaultdict(list)
         for index, (id_, part) in enumerate(zip(trajectories.ids, trajectories.parts.tolist())):
             for key in self._keys(id_):

@@ -11,6 +11,7 @@ from ...core.fuzzy.training import Training
 from ...core.language import tr
 from ...core.similarity.comparison import TrajectoryComparison
 from ..run import Run
+from ..setting_names import parameter_name
 from . import fuzzy_figures
 from .page import render
 from .tree_figures import dendrogram_figure
@@ -39,7 +40,8 @@ def model_report(
     settings: dict[str, object] = {"DASK_SCHEDULER": None}
     if not training.held_out:
         settings |= dict.fromkeys(_SET_BY_A_MODEL)
-        settings |= zip(("SPLIT_GAP", "MAX_GAP", "MAX_POINTS"), vars(model.sampling).values())
+        own = vars(model.sampling).items()
+        settings |= {parameter_name(name): getattr(value, "value", value) for name, value in own}
     names = comparison.trajectories.names
     return render(
         "model.html",

@@ -1,4 +1,4 @@
-"""Trajectories and their neighbours as tables, and back again for the panel.
+"""Trajectories as a table, and back again for the panel.
 
 The field `neighbours` holds a JSON list, most similar first, of
 `[traj_id, name, similarity, [each variable's similarity], [each variable's distance]]`.
@@ -20,7 +20,7 @@ from ...core.clustering.clusters import Clustering
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import dump_model, parse_model
 from ...core.language import tr
-from ...core.progress import Progress
+from ...core.progress import Progress, silent
 from ...core.similarity.neighbours import Neighbourhood, RankedPairs
 from ...core.similarity.scoring import Scorer, WeightedCdtw
 from ...core.similarity.trajectories import Trajectories
@@ -46,20 +46,6 @@ TRAJECTORIES = ResultKind(
     aliases={"predicted": tr("Predicted class"), **TREE_ALIASES},
     hidden=(NEIGHBOURS_FIELD, MODEL_FIELD, *TREE_HIDDEN),
 )
-NEIGHBOURS = ResultKind(
-    "neighbours",
-    views=("neighbours",),
-    aliases={
-        "id_a": tr("Trajectory"),
-        "id_b": tr("Neighbour"),
-        "rank": tr("Rank"),
-        "similarity": tr("Similarity"),
-        "teacher": tr("Weighted CDTW"),
-        "sim_*": tr("Similarity in *"),
-        "d_*": tr("Difference in *"),
-    },
-    period=None,
-)
 
 
 @dataclass(frozen=True)
@@ -67,6 +53,7 @@ class Scored:
     layer: TrackLayer
     trajectories: Trajectories
     scorer: Scorer
+    parameters: dict[str, object]
 
     def header(self, kind: ResultKind, **more: object) -> Header:
         space, measure = self.trajectories.tracks.space, self.scorer.measure
@@ -75,7 +62,9 @@ class Scored:
             for variable, weight in zip(measure.variables, measure.weights.tolist())
         ]
         settings = {"variables": variables, "fuzzy": isinstance(self.scorer, Model)}
-        return Header(kind.name, self.layer.source, settings | more)
+        return Header(
+            kind.name, self.layer.source, {**settings, "parameters": self.parameters, **more}
+        )
 
 
 @dataclass(frozen=True)
@@ -98,9 +87,21 @@ class Neighbour:
     distances: np.ndarray
 
 
-def neighbour_table(scored: Scored, ranked: RankedPairs) -> Table:
-    columns, carriers = typed(scored.layer, ranked.columns()), np.diff(ranked.a, prepend=-1) > 0
-    return Table([*columns, scored.header(NEIGHBOURS).column(carriers)])
+def paths(
+    scored: Scored, firsts: np.ndarray, counts: np.ndarray, progress: Progress = silent
+) -> np.ndarray:
+    """The simplified lines of runs of the trajectories' fixes."""
+    trajectories, parts = scored.trajectories, ragged.batches(counts, _POINTS_AT_ONCE)
+    shapes = []
+    for done, part in enumerate(parts):
+        progress(done / len(parts))
+        fixes = trajectories.fixes[ragged.ranges(firsts[part], counts[part])]
+        ground, offsets = (
+            trajectories.tracks.ground.take(fixes, axis=0),
+            ragged.offsets_of(counts[part]),
+        )
+        shapes.append(simplified_lines(scored.layer, ground, offsets))
+    return np.concatenate(shapes)
 
 
 def trajectory_table(
@@ -114,12 +115,11 @@ def trajectory_table(
     rows, labels = np.arange(len(trajectories)), np.array([*classes.labels, None], object)
     stored = found.nearest.where(found.nearest.rank <= MOST_STORED_NEIGHBOURS)
     names, offsets = trajectories.names, trajectories.offsets
-    neighbours, shapes = [], []
-    for part in ragged.batches(np.diff(offsets) + MOST_STORED_NEIGHBOURS, _POINTS_AT_ONCE):
-        progress(part.start / len(rows))
-        own = offsets[part.start : part.stop + 1]
-        ground = trajectories.tracks.ground[trajectories.fixes[own[0] : own[-1]]]
-        shapes.append(simplified_lines(layer, ground, own - own[0]))
+    neighbours = []
+    for part in ragged.batches(
+        np.full(len(rows), MOST_STORED_NEIGHBOURS, np.int64), _POINTS_AT_ONCE
+    ):
+        progress(0)
         neighbours += _neighbour_texts(stored, rows[part], scored.scorer.measure, names)
     cluster, *tree = cluster_columns(clustering)
     columns = [
@@ -137,7 +137,7 @@ def trajectory_table(
         carriers = np.append(rows[:: math.ceil(len(rows) / _MODEL_CARRIERS)], clustering.typical)
         models[carriers] = dump_model(scored.scorer.shortened(), compact=True)
         columns.append(texts(MODEL_FIELD, models))
-    return Table(columns, np.concatenate(shapes), layer.crs)
+    return Table(columns, paths(scored, offsets[:-1], np.diff(offsets), progress), layer.crs)
 
 
 def read_variables(header: Header) -> list[StoredVariable]:

@@ -20,6 +20,7 @@ from movesig.core.similarity.comparison import compare
 from movesig.core.similarity.metric import TrajectoryMetric
 from movesig.core.similarity.neighbours import EveryPair, find_neighbours
 from movesig.core.similarity.notation import parse_scales
+from movesig.core.similarity.query import Query
 from movesig.core.similarity.scoring import calibrate
 from movesig.core.similarity.variables import Context, Dimensions, Match, Route, Sampling
 from movesig.test.naive import similarity as naive
@@ -70,7 +71,7 @@ def test_every_variable_equals_the_twin_in_the_better_direction(route, match):
     comparison = compare(tracks_of(corpus), context(route))
     measure = calibrate(comparison)
     found = find_neighbours(
-        comparison, measure, queries=tracks_of(queries), match=match, either_direction=True
+        comparison, measure, query=Query(tracks_of(queries), match=match, either_direction=True)
     ).columns()
     assert len(found["rank"]) == 28 and 0 < found["reversed"].sum() < 28
     for row in (dict(zip(found, values)) for values in zip(*found.values())):
@@ -99,17 +100,20 @@ def model(route):
 def test_pruning_finds_what_brute_force_finds(pruning, seed, case):
     route, match, dimensions = case
     tracks, either = tracks_of(journeys(60, seed, points=(2, 9))), seed % 2 == 1
-    queries = [None, np.arange(0, 60, 4), tracks_of(journeys(12, seed + 99))][seed % 3]
+    whose = [{}, {"only": range(0, 60, 4)}, {"tracks": tracks_of(journeys(12, seed + 99))}][
+        seed % 3
+    ]
     if dimensions == "fuzzy":
         comparison, scorer = model(route).compare(tracks), model(route)
     else:
         comparison = compare(tracks, context(route, dimensions))
         scorer = calibrate(comparison)
         scorer = scorer.weighted(np.random.default_rng(seed).random(len(scorer.variables)) ** 3)
-    asked = {"queries": queries, "match": match, "either_direction": either}
-    found = find_neighbours(comparison, scorer, 3, **asked).nearest
-    asked["queries"] = np.arange(60) if queries is None else queries
-    (every,) = EveryPair(comparison, scorer, **asked).parts()
+    query = Query(**whose, match=match, either_direction=either)
+    found = find_neighbours(comparison, scorer, 3, query=query).nearest
+    (every,) = EveryPair(
+        comparison, scorer, query if whose else replace(query, only=range(60))
+    ).parts()
     expected = every.where(every.rank <= 3)
     assert (found.a.tolist(), found.b.tolist()) == (expected.a.tolist(), expected.b.tolist())
 
@@ -125,7 +129,7 @@ def test_few_pairs_of_real_trips_are_computed_and_none_is_missed(pruning, route,
     comparison = compare(
         tracks, Context(Dimensions.S, sampling=Sampling(route=route)), for_queries=True
     )
-    scorer, asked = model(Route.DTW).measure, np.arange(0, 692, 35)
+    scorer, asked = model(Route.DTW).measure, Query(only=range(0, 692, 35))
     scorer = replace(
         scorer, variables=scorer.variables[:1], spreads=np.array([1e6]), weights=np.ones(1)
     )
@@ -135,7 +139,7 @@ def test_few_pairs_of_real_trips_are_computed_and_none_is_missed(pruning, route,
         return scores(self, a, *rest)
 
     monkeypatch.setattr(TrajectoryMetric, "scores", counting)
-    found = find_neighbours(comparison, scorer, 3, queries=asked).nearest
+    found = find_neighbours(comparison, scorer, 3, query=asked).nearest
     (every,) = EveryPair(comparison, scorer, asked).parts()
     assert found.b.tolist() == every.b[every.rank <= 3].tolist()
     assert len(scored) < 0.15 * len(every)
@@ -169,7 +173,7 @@ def test_a_query_changes_no_other_score():
     comparison, rows = compare(tracks_of(journeys(20)), CONTEXT), journeys(3, 5)
     far = [{**row, "id": 9, "x": row["x"] * 1e4} for row in rows if row["id"] == 1]
     alone, joined = (
-        find_neighbours(comparison, queries=tracks_of(queries)).nearest.similarity
+        find_neighbours(comparison, query=Query(tracks_of(queries))).nearest.similarity
         for queries in (rows, rows + far)
     )
     np.testing.assert_allclose(joined[:30], alone, atol=1e-5)
@@ -185,11 +189,15 @@ def test_a_shape_is_found_anywhere_on_the_earth():
     corpus = tracks((north, east), (2 * east + 100, north + 60))
     comparison = compare(corpus, Context(Dimensions.S, sampling=Sampling(route=Route.SHAPE)))
     for match, kept in (("whole", slice(None)), ("part", slice(1, 5))):
-        found = find_neighbours(comparison, queries=tracks((east[kept], north[kept])), match=match)
+        found = find_neighbours(
+            comparison, query=Query(tracks((east[kept], north[kept])), match=match)
+        )
         assert found.nearest.b[0] == 1 and found.nearest.distances[0, 0] < 20
 
 
 def test_queries_on_a_plane_are_not_compared_with_tracks_on_the_earth():
     on_earth = build_tracks([1, 1], [0, 1], [0, 1], [0, 1], geographic=True)
     with pytest.raises(InputError, match="no CRS"):
-        find_neighbours(compare(tracks_of(journeys(3)), Context(Dimensions.S)), queries=on_earth)
+        find_neighbours(
+            compare(tracks_of(journeys(3)), Context(Dimensions.S)), query=Query(on_earth)
+        )

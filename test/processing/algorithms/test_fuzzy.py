@@ -74,7 +74,7 @@ def test_a_model_that_does_not_fit_says_why(tmp_path, walkers, model):
     refused("needs heights", Z_FIELD=None)
     refused("cannot be read", MODEL=str(tmp_path / "absent.json"))
     text = model.read_text()
-    model.write_text(text.replace('"version": 1', '"version": 2'))
+    model.write_text(text.replace('"version": 2', '"version": 3'))
     refused("newer")
     model.write_text(text[:900])
     refused("damaged")

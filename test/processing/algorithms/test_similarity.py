@@ -1,18 +1,26 @@
 """cdtw, and what fuzzysimilarity shares with it."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
-from qgis.core import QgsProcessingException, QgsVectorLayer
+from qgis.core import QgsProcessingException, QgsRenderContext, QgsVectorLayer
 
 from movesig.core.errors import InputError
 from movesig.processing.results.header import read_header
+from movesig.processing.results.on_load import style_result
 from movesig.processing.results.trajectories import parse_neighbours, read_model, read_variables
 from movesig.test.naive import similarity as naive
-from movesig.test.support.data import DATASETS
+from movesig.test.support.data import DATASETS, csv_uri
 from movesig.test.support.headless import qgis_process, rows, run
-from movesig.test.support.journeys import CONTEXT, damaged_copies, journeys, journeys_file
+from movesig.test.support.journeys import (
+    CONTEXT,
+    damaged_copies,
+    journeys,
+    journeys_file,
+    write_rows,
+)
 
 pytestmark = pytest.mark.usefixtures("qgis")
 
@@ -93,8 +101,86 @@ def test_the_trajectories_layer_is_enough_for_the_panel(tmp_path, walkers):
 def test_clusters_are_found_only_for_the_outputs_that_show_them(walkers):
     plain, lines = run("cdtw", **walkers), run("cdtw", **walkers, TRAJECTORIES="TEMPORARY_OUTPUT")
     assert "Clusters:" not in plain.log and "Clusters:" in lines.log
-    pairs = [[(row["id_a"], row["id_b"]) for row in found.rows()] for found in (plain, lines)]
-    assert pairs[0] == pairs[1] and lines["CLUSTER_COUNT"] > 1
+    assert pairs(plain) == pairs(lines) and lines["CLUSTER_COUNT"] > 1
+
+
+def pairs(found):
+    return [(row["id_a"], row["id_b"], row["rank"]) for row in found.rows()]
+
+
+@pytest.mark.parametrize("algorithm", ["cdtw", "fuzzysimilarity"])
+def test_a_filter_gives_those_rows_of_the_whole_search(walkers, algorithm):
+    everyone = run(algorithm, **walkers, GENERATIONS=2)
+    some = run(algorithm, **walkers, GENERATIONS=2, QUERY_FILTER='"id" in (3, 20)')
+    assert some.rows() == [row for row in everyone.rows() if row["id_a"] in (3, 20)]
+    assert (some["QUERY_COUNT"], some["PAIR_COUNT"]) == (2, 20)
+
+
+def test_a_stretch_from_another_layer_finds_its_trip_and_is_drawn(tmp_path, walkers):
+    stretch = [{**row, "id": "q"} for row in journeys(24) if row["id"] == 5][1:4]
+    query = journeys_file(tmp_path / "query.csv", stretch)["INPUT"]
+    results = qgis_process(
+        "cdtw", **walkers, QUERY=query, MATCH="part", NEIGHBOURS=0, OUTPUT=tmp_path / "out.gpkg"
+    )
+    layer = QgsVectorLayer(results["OUTPUT"])
+    best, *others = layer.getFeatures()
+    assert (best["id_a"], best["id_b"], best["similarity"]) == ("q", 5, pytest.approx(1))
+    assert [best["t_start_b"], best["t_end_b"]] == pytest.approx([stretch[0]["t"], stretch[2]["t"]])
+    line = best.geometry().asPolyline()
+    assert [line[0].x(), line[-1].x()] == pytest.approx([stretch[0]["x"], stretch[2]["x"]])
+    style_result(layer)
+    renderer, context = layer.renderer(), QgsRenderContext()
+    renderer.startRender(context, layer.fields())
+    widths = []
+    for feature in (best, others[0], others[5], others[-1]):
+        context.expressionContext().setFeature(feature)
+        widths.append(renderer.symbolForFeature(feature, context).symbolLayer(0).width())
+    renderer.stopRender(context)
+    assert len(others) == 23 and widths == sorted(set(widths), reverse=True)
+
+
+def test_the_start_of_irma_finds_irma_and_the_others_that_began_like_it(tmp_path):
+    storms = DATASETS["storms"]
+    start = [row for row in storms.rows() if row["name"] == "Irma" and row["time"] > "2017"][:20]
+    query = csv_uri(Path(write_rows(tmp_path / "irma.csv", start)), "long", "lat", storms.crs)
+    found = run("cdtw", **storms.parameters, QUERY=query, MATCH="part", NEIGHBOURS=4)
+    stretch = {
+        "QUERY_FILTER": f"storm_id = '{start[0]['storm_id']}'",
+        "QUERY_END": start[-1]["time"],
+    }
+    others = run("cdtw", **storms.parameters, **stretch, MATCH="part", NEIGHBOURS=3)
+    ids = [[row["id_b"] for row in outcome.rows()] for outcome in (found, others)]
+    assert ids[0] == [start[0]["storm_id"], *ids[1]]
+
+
+def test_a_model_keeps_its_route(tmp_path, walkers):
+    model = str(tmp_path / "model.json")
+    trained = run("fuzzysimilarity", **walkers, ROUTE="frechet", GENERATIONS=2, MODEL_OUTPUT=model)
+    applied = run("fuzzysimilarity", **walkers, MODEL=model, ROUTE="shape")
+    assert applied.rows() == trained.rows() and "brings its own ROUTE." in applied.log
+    row, fixes = applied.rows()[0], journeys(24)
+    lines = [[(r["x"], r["y"]) for r in fixes if r["id"] == row[key]] for key in ("id_a", "id_b")]
+    assert row["d_position"] == pytest.approx(naive.frechet(*lines), 1e-4)
+
+
+def test_a_table_of_labels_does_what_a_class_field_does(tmp_path):
+    fixes = [{**row, "mode": row["mode"] if row["id"] < 16 else None} for row in journeys(30)]
+    source, lines = journeys_file(tmp_path / "in.csv", fixes), str(tmp_path / "lines.gpkg")
+    by_field = run("cdtw", **source, CLASS_FIELD="mode", TRAJECTORIES=lines)
+    by_table = run("cdtw", **source, LABELS=lines, TRAJECTORIES="TEMPORARY_OUTPUT")
+    assert pairs(by_table) == pairs(by_field) and by_table["ACCURACY"] == by_field["ACCURACY"]
+    assert [line["predicted"] for line in by_table.rows("TRAJECTORIES")] == ["foot", "bike"] * 15
+
+
+@pytest.mark.parametrize("marker", [511, 360, -999])
+def test_an_angle_outside_the_circle_is_missing(tmp_path, marker):
+    outcomes = []
+    for value in (None, marker):
+        fixes = [{**row, "wind": value} if k % 3 else row for k, row in enumerate(journeys(6))]
+        source = journeys_file(tmp_path / f"{value}.csv", fixes)
+        outcomes.append(run("cdtw", **source, EXTERNAL_FIELDS=["wind"], SCALES="wind: angle"))
+    blank, marked = ([row["d_wind"] for row in found.rows()] for found in outcomes)
+    assert marked == blank and f"outside the circle, such as {marker}." in outcomes[1].log
 
 
 def test_damaged_neighbours_give_a_clear_error():
@@ -129,6 +215,8 @@ def test_parts_stand_beside_ids_as_they_came(tmp_path):
         ({"DIMENSIONS": "S", "WEIGHTS": "position: 0"}, "leaves no variable"),
         ({"MAX_POINTS": 1}, "MAX_POINTS must be 2"),
         ({"SPLIT_GAP": 0.001}, "gives 0"),
+        ({"QUERY_FILTER": "id = 99"}, "nothing to search for"),
+        ({"QUERY_START": "2020-01-01"}, "QUERY_START and QUERY_END take a time such as 0"),
         ({"NEIGHBOURS": -1}, "NEIGHBOURS must be"),
     ],
 )
