@@ -161,9 +161,7 @@ class _Motion:
     def _steps(self) -> tuple[np.ndarray, kinematics.Steps]:
         """Those that are no gaps, and their places among the trajectories' fixes."""
         tracks, fixes = self.trajectories.tracks, self.trajectories.fixes
-        continues = tracks.continues(self.max_gap_s)[fixes]
-        continues[self.trajectories.offsets[1:] - 1] = False
-        rows = np.flatnonzero(continues)
+        rows = self.trajectories.steps(self.max_gap_s)
         return rows, kinematics.steps(Paths.on_ground(tracks), tracks.space, fixes[rows])
 
     def _at(self, rows: np.ndarray, values: np.ndarray, after: int) -> Series:

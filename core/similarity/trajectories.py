@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import ragged
+from .. import gaps, ragged
 from ..clock import SECOND_US
 from ..errors import InputError
 from ..tables import Columns, Tabular
@@ -63,6 +63,17 @@ class Trajectories(Tabular):
     def lone_fixes(self) -> int:
         """How many fixes were left out, as they stand alone between two pauses."""
         return len(self.tracks.time_us) - len(self.fixes)
+
+    def steps(self, max_gap_s: float) -> np.ndarray:
+        """The places in `fixes` from which a step that is no gap leads on."""
+        continues = gaps.continues(self.tracks, max_gap_s)[self.fixes]
+        continues[self.offsets[1:] - 1] = False
+        return np.flatnonzero(continues)
+
+    def lost_share(self, max_gap_s: float) -> float:
+        """How much of their time lies in gaps."""
+        kept_us = np.diff(self.tracks.time_us)[self.fixes[self.steps(max_gap_s)]]
+        return float(1 - kept_us.sum(dtype=float) / (self.end_us - self.start_us).sum(dtype=float))
 
     def during(self, start_us: int, end_us: int) -> tuple[Trajectories, np.ndarray]:
         """Cut to this period, and which have two or more fixes in it. The others stay whole."""

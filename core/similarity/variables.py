@@ -97,7 +97,7 @@ class Sampling:
     split_gap_s: float = 0
     """A longer pause starts a new trajectory."""
     max_gap_s: float = 0
-    """A longer step has no speed, direction, slope or length; see `Tracks.continues`."""
+    """A longer step has no speed, direction, slope or length; see `gaps.continues`."""
     max_points: int = 0
     """Longer series are thinned to this many values."""
     route: Route = Route.DTW

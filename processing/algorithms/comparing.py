@@ -19,7 +19,7 @@ from ...core.similarity.learning import Accuracy
 from ...core.similarity.query import Query
 from ...core.similarity.scoring import WeightedCdtw, weights_by_variable
 from ...core.similarity.trajectories import Trajectories
-from ...core.similarity.variables import Context, Sampling, Scale, ScaleType, Variable
+from ...core.similarity.variables import SPEED, Context, Sampling, Scale, ScaleType, Variable
 from ...core.similarity.weighting import Guidance
 from ...core.threads import cancellable
 from ..parameters.context import CONTEXT, DASK_SCHEDULER
@@ -186,6 +186,9 @@ def _compared(
     if (labels := CONTEXT.LABELS.read(run)) is not None:
         guidance = replace(guidance, labels=read_labels(run.stage(100, 100), labels, trajectories))
     run.log("Trajectories: {count:,}.", count=len(trajectories))
+    if SPEED in comparison.variables:
+        lost = trajectories.lost_share(comparison.sampling.max_gap_s)
+        run.log("Time lost to gaps between fixes: {share:.1%}.", share=lost)
     if trajectories.lone_fixes:
         run.log("Skipped, alone between two pauses: {n:,} fixes.", n=trajectories.lone_fixes)
     for variable in comparison.variables:

@@ -1,11 +1,9 @@
 from __future__ import annotations
 
-import numpy as np
-
 from ...core.fuzzy.evaluation import try_model
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import dump_model
-from ...core.fuzzy.training import TargetPairs, Training
+from ...core.fuzzy.training import Training
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.context import CONTEXT, DASK_SCHEDULER

@@ -14,19 +14,18 @@ from ...core.similarity.neighbours import (
     RankedPairs,
     find_neighbours,
 )
+from ...core.similarity.notation import scales_text
 from ...core.similarity.query import Query
 from ...core.similarity.scoring import Scorer
+from ...core.similarity.variables import Dimensions
 from ...core.tracks import Categories
 from ..parameters.clusters import CLUSTERING
-from ..parameters.context import CONTEXT
 from ..parameters.neighbours import NEIGHBOUR_OUTPUTS as OUTPUTS
 from ..parameters.query import QUERY
 from ..parameters.values import CLUSTERS, SEED
 from ..results.neighbours import MOST_ROWS_WITH_LINES, neighbour_table
 from ..results.trajectories import Scored, trajectory_table
 from ..run import Run
-from ...core.similarity.notation import scales_text
-from ...core.similarity.variables import Dimensions
 from ..setting_names import parameter_name
 from .comparing import ComparedLayer
 

@@ -132,7 +132,7 @@ class ContextInput(Group):
         advanced=True,
         help=tr(
             "A step of more seconds is a gap: it has no speed, direction or slope, and adds no "
-            "length. 0 takes ten times each object's median interval."
+            "length. 0 finds the intervals that are exceptions in an object's schedule."
         ),
     )
     MAX_POINTS = Count(

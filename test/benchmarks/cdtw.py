@@ -14,6 +14,7 @@ from movesig.core.fixes import build_tracks
 from movesig.core.similarity.comparison import compare_variables
 from movesig.core.similarity.trajectories import split
 from movesig.core.similarity.variables import POSITION, SPEED, Sampling
+from movesig.core.space import Space
 from movesig.core.threads import core_count
 from movesig.test.benchmarks.timing import race, row
 from movesig.test.support.journeys import shared_tracks
@@ -39,7 +40,10 @@ def against_peers(title, tracks, variable, rounds):
     def ours():
         return compare_variables(trajectories, [variable], EVERY_STEP)
 
-    (series,), (space,) = vars(ours().values).values()
+    (series,), space = (
+        ours().distances.rows.series,
+        tracks.space if variable == POSITION else Space.PLANE,
+    )
     runs = np.split(series.values, series.offsets[1:-1])
     channels = [np.ascontiguousarray(run.T) for run in runs]
     # traj-dist-rs takes just two axes and sums unsquared distances: the same cells, another result.
@@ -61,7 +65,7 @@ def against_peers(title, tracks, variable, rounds):
     )
     pairs = np.triu_indices(len(runs), 1)
     longer = np.maximum.outer(series.lengths, series.lengths)[pairs]
-    found, worst = results["ours"].table[0][pairs], 0
+    found, worst = results["ours"].distances.table[0][pairs], 0
     spread = np.median(found)
     for total in (results["dtaidistance"][pairs] ** 2, results["aeon"][pairs]):
         expected = space.ground_distance(np.sqrt(total / longer))

@@ -7,6 +7,7 @@ from movesig.core.errors import InputError, LimitError
 from movesig.core.fixes import build_tracks
 from movesig.core.similarity import comparison as comparing
 from movesig.core.similarity.comparison import compare
+from movesig.core.similarity.extraction import outside_circle
 from movesig.core.similarity.notation import parse_scales
 from movesig.core.similarity.scoring import calibrate, similarity_matrix
 from movesig.core.similarity.variables import Context, Dimensions, Sampling
@@ -94,6 +95,17 @@ def test_split_gap_makes_parts_and_drops_lone_fixes():
     assert trajectories.names == ["a (1)", "a (2)", "b (1)"]
     assert trajectories.start_us.tolist() == [0, 100e6, 0]
     assert trajectories.lone_fixes == 1
+
+
+def test_the_long_steps_between_bursts_are_no_gaps():
+    time = (900 * np.arange(6)[:, None] + np.arange(10)).ravel()
+    tracks = build_tracks([1] * 60 + [2] * 60, [*time, *time], [*time, *time / 2], [0] * 120)
+    assert distances(compare(tracks))["length"] == pytest.approx(time[-1] / 2)
+
+
+def test_negative_angles_that_overflowed_are_no_directions():
+    assert outside_circle(np.array([-180, -90, 0, 359.9, 360, 511])).tolist() == [0, 0, 0, 0, 1, 1]
+    assert outside_circle(np.array([-204.7, -49.6, 200])).tolist() == [1, 1, 0]
 
 
 def test_max_points_thins_series_but_not_lengths():

@@ -3,6 +3,7 @@
 import json
 from itertools import combinations
 from pathlib import Path
+from random import Random
 
 import pytest
 from qgis.core import QgsProcessingException
@@ -89,7 +90,7 @@ def test_too_few_trajectories_point_to_cdtw_before_any_warping(tmp_path, monkeyp
         run("trainfuzzy", **journeys_file(tmp_path / "nine.csv", journeys(9)))
 
 
-def test_ratings_replace_the_teacher(tmp_path, walkers):
+def test_ratings_replace_the_weighted_mean(tmp_path, walkers):
     rated = [
         {"id_a": a, "id_b": f"{b}.0", "similarity": "0,1" if (a + b) % 2 else "0,9"}
         for a, b in combinations(range(25), 2)
@@ -97,8 +98,21 @@ def test_ratings_replace_the_teacher(tmp_path, walkers):
     table = write_rows(tmp_path / "ratings.csv", rated)
     found = run("fuzzysimilarity", **walkers, RATINGS=table, GENERATIONS=40, NEIGHBOURS=0)
     assert "Skipped 24 RATINGS" in found.log
+    assert found["RATINGS_EXPLAINED"] > 0.8 and "nothing" not in found.log
     for row in found.rows():
         assert (row["similarity"] < 0.5) == bool((row["id_a"] + row["id_b"]) % 2)
+
+
+@pytest.mark.parametrize("spread", [0, 0.5])
+def test_ratings_that_teach_nothing_are_reported(tmp_path, walkers, spread):
+    random = Random(0)
+    rated = [
+        {"id_a": a, "id_b": b, "similarity": 0.5 + random.uniform(-spread, spread)}
+        for a, b in combinations(range(20), 2)
+    ]
+    table = write_rows(tmp_path / "ratings.csv", rated)
+    found = run("trainfuzzy", **walkers, RATINGS=table, GENERATIONS=20)
+    assert found["RATINGS_EXPLAINED"] == 0 and "taught the model nothing" in found.log
 
 
 @pytest.mark.parametrize(
