@@ -76,7 +76,10 @@ class RankedPairs(Tabular):
             columns |= {f"d_{variable.name}": d, f"sim_{variable.name}": sim}
         clock, corpus = metric.corpus.tracks.clock, metric.corpus
         period = {"t_start": corpus.start_us[self.b], "t_end": corpus.end_us[self.b]}
-        return columns | {name: clock.values(time_us) for name, time_us in period.items()}
+        columns |= {name: clock.values(time_us) for name, time_us in period.items()}
+        for side, rows, suffix in (metric.queries, self.a, "_a"), (corpus, self.b, "_b"):
+            columns = side.with_kept(columns, rows, suffix)
+        return columns
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from .. import gaps, ragged
 from ..clock import SECOND_US
 from ..errors import InputError
-from ..tables import Columns, Tabular
+from ..tables import Columns, Tabular, with_kept
 from ..tracks import Categories, Tracks
 from .categories import as_categories, commonest
 
@@ -89,10 +89,14 @@ class Trajectories(Tabular):
         parts = {f"part{suffix}": self.parts[rows]} if self.split_gap_s else {}
         return {f"id{suffix}": self.ids[rows], **parts}
 
+    def with_kept(self, columns: Columns, rows: np.ndarray, suffix: str = "") -> Columns:
+        """With the kept fields, as they are at each trajectory's start."""
+        return with_kept(columns, self.tracks, self.objects[rows], self.start_us[rows], suffix)
+
     def columns(self) -> Columns:
         rows, times = np.arange(len(self), dtype=np.int64), self.tracks.clock.values
         period = {"t_start": times(self.start_us), "t_end": times(self.end_us)}
-        return {"traj_id": rows + 1, **self.id_columns(rows), **period}
+        return self.with_kept({"traj_id": rows + 1, **self.id_columns(rows), **period}, rows)
 
     def field_values(self, field: str) -> np.ndarray | Categories:
         """A context field's value at each of `fixes`."""
