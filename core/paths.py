@@ -60,10 +60,18 @@ class Paths:
     def fix_before(self, paths: np.ndarray, time_us: np.ndarray) -> np.ndarray:
         """Each path's last fix at or before the time, or else its first."""
         fix, last = self.offsets[paths], self.offsets[paths + 1] - 1
+        first_us, asked_us = self.time_us[fix], np.broadcast_to(time_us, fix.shape)
+        # Most clocks are regular, so the fix is usually where an even rate puts it.
+        share = (asked_us - first_us + 0.5) / np.maximum(self.time_us[last] - first_us, 1)
+        found = fix + (share.clip(0, 1) * (last - fix)).astype(np.int64)
+        early = (found < last) & (self.time_us[np.minimum(found + 1, last)] <= asked_us)
+        missed = np.flatnonzero(early | (self.time_us[found] > asked_us))
+        fix, last, asked_us = fix[missed], last[missed], asked_us[missed]
         for bit in reversed(range(int((last - fix).max(initial=0)).bit_length())):
             later = np.minimum(fix + (1 << bit), last)
-            fix = np.where(self.time_us[later] <= time_us, later, fix)
-        return fix
+            fix = np.where(self.time_us[later] <= asked_us, later, fix)
+        found[missed] = fix
+        return found
 
     def fix_after(self, paths: np.ndarray, time_us: np.ndarray) -> np.ndarray:
         """Each path's first fix at or after the time, or else its last."""

@@ -43,6 +43,11 @@ class PairPaths:
         return PairPaths(self.motion, self.k[which], self.l[which])
 
     @cached_property
+    def spans(self) -> Spans:
+        """All the time that each two share."""
+        return Spans.shared(self.motion.paths, self.k, self.l)
+
+    @cached_property
     def pace_m_s(self) -> np.ndarray:
         """The faster one's."""
         return self.motion.pace_m_s[self.motion.paths.owner[np.array([self.k, self.l])]].max(axis=0)
@@ -79,8 +84,7 @@ class PairPaths:
 
     def shared(self, start_us: np.ndarray, end_us: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The periods, cut to the time for which both have a position."""
-        shared = Spans.shared(self.motion.paths, self.k, self.l)
-        return np.maximum(start_us, shared.start_us), np.minimum(end_us, shared.end_us)
+        return np.maximum(start_us, self.spans.start_us), np.minimum(end_us, self.spans.end_us)
 
     def search(
         self,
@@ -95,8 +99,7 @@ class PairPaths:
         It is the last time that the two share, or `most_us` away, if there is none. The steps grow
         from the time that the pair takes to cover the length `scale`, so fixes play no part.
         """
-        shared = Spans.shared(self.motion.paths, self.k, self.l)
-        room_us = shared.end_us - from_us if way > 0 else from_us - shared.start_us
+        room_us = self.spans.end_us - from_us if way > 0 else from_us - self.spans.start_us
         room_us = np.minimum(room_us, most_us)
         away_us = np.maximum(scale / 2 / np.maximum(self.pace_m_s, 1e-9) * SECOND_US, 1)
         time_us, pending = from_us.copy(), np.arange(len(self))

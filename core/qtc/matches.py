@@ -15,10 +15,10 @@ from ..pairs.probing import PairPaths
 from ..progress import Progress, portion, silent
 from ..tables import Columns, Tabular, pair_columns, period_columns, with_kept_of_pairs
 from ..tracks import Tracks
-from .encounters import Encounters, Episodes
+from .encounters import Encounters, MeasuredEpisodes
 from .pairing import Pairing
 from .patterns import Pattern
-from .presets import PASS_WIDTH, Preset, distinct_events
+from .presets import PASS_WIDTH, Preset
 
 MAX_MATCHES = 2_000_000
 BETWEEN_IN_CROSSING_TIMES = 100
@@ -135,19 +135,24 @@ def pairing_for(pairing: Pairing, pattern: Pattern) -> Pairing:
 
 
 def _confirmed(
-    pairing: Pairing, preset: Preset, found: list[np.ndarray], first: Episodes, last: Episodes
+    pairing: Pairing,
+    preset: Preset,
+    found: list[np.ndarray],
+    first: MeasuredEpisodes,
+    last: MeasuredEpisodes,
 ) -> list[np.ndarray]:
     """Those of the occurrences that pass the preset's test, laid out like `Matches`."""
-    k, l, start_us, end_us, closest_m, closest_us = found
-    verdict = preset.test(PairPaths.at(pairing.motion, k, l, start_us), first, last)
+    k, l, start_us = found[:3]
+    events = preset.test(PairPaths.at(pairing.motion, k, l, start_us), first, last)
     if preset.is_pass:
-        verdict.happened[verdict.badness > pairing.reach] = False
-        closest_m = pairing.tracks.space.ground_distance(verdict.badness)
-        closest_us = verdict.moment_us
-    period = np.minimum(start_us, verdict.start_us), np.maximum(end_us, verdict.end_us)
-    found = [k, l, *period, closest_m, closest_us]
-    kept = distinct_events(ragged.combinations(np.minimum(k, l), np.maximum(k, l))[1], verdict)
-    return [values[np.sort(kept)] for values in found]
+        events = events.where(events.badness <= pairing.reach)
+    events = events.distinct(ragged.combinations(np.minimum(k, l), np.maximum(k, l))[1])
+    k, l, start_us, end_us, closest_m, closest_us = (values[events.occurrence] for values in found)
+    if preset.is_pass:
+        closest_m = pairing.tracks.space.ground_distance(events.badness)
+        closest_us = events.moment_us
+    period = np.minimum(start_us, events.start_us), np.maximum(end_us, events.end_us)
+    return [k, l, *period, closest_m, closest_us]
 
 
 def _limits(

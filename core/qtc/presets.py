@@ -15,7 +15,7 @@ from .. import ragged
 from ..clock import SECOND_US
 from ..kinematics import cosine, dot, length
 from ..pairs.probing import PairPaths
-from .encounters import Episodes
+from .encounters import MeasuredEpisodes
 
 PASS_WIDTH = 1.5
 """A pass's change of relation lies within so many times its closest approach."""
@@ -28,18 +28,31 @@ _STEADY = 0.95
 _STAY_IN_HALVINGS = 1.5
 
 
-class Verdict(NamedTuple):
-    """On each occurrence of a preset's sequence."""
+class Events(NamedTuple):
+    """The occurrences of a preset's sequence that pass its test."""
 
-    happened: np.ndarray
+    occurrence: np.ndarray
     start_us: np.ndarray
     """Of the time that the event takes. Of occurrences that share it, the best one counts."""
     end_us: np.ndarray
     moment_us: np.ndarray
     badness: np.ndarray
 
+    def where(self, which: np.ndarray) -> Events:
+        return Events(*(values[which] for values in self))
 
-Test = Callable[[PairPaths, Episodes, Episodes], Verdict]
+    def distinct(self, pair: np.ndarray) -> Events:
+        """One for each event, in their order. `pair` numbers each occurrence's two objects."""
+        if not len(self.occurrence):
+            return self
+        ordered = self.where(np.lexsort((self.moment_us, pair[self.occurrence])))
+        occurrence, start_us, end_us, moment_us, badness = ordered
+        begins = ragged.changes(pair[occurrence])
+        begins[1:] |= (moment_us[1:] > end_us[:-1]) & (moment_us[:-1] < start_us[1:])
+        return ordered.where(ragged.first_minima(badness, ragged.offsets_at(begins)))
+
+
+Test = Callable[[PairPaths, MeasuredEpisodes, MeasuredEpisodes], Events]
 """Takes the pairs in their roles, and each occurrence's first and last episode."""
 
 
@@ -48,7 +61,7 @@ class Preset:
     sequence: str
     test: Test
     is_pass: bool = False
-    """Whether the verdict's moment and badness are a closest approach, which the range selects."""
+    """Whether an event's moment and badness are a closest approach, which the range selects."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,7 @@ class _Pass:
 
     pair: PairPaths
     before_us: np.ndarray
-    closest_us: np.ndarray
+    abeam_us: np.ndarray
     after_us: np.ndarray
     cut_short: np.ndarray
     """Whether the record begins or ends within it."""
@@ -73,9 +86,9 @@ class _Pass:
 
     @cached_property
     def halves(self) -> tuple[np.ndarray, np.ndarray]:
-        """The moves up to the closest approach, and from it."""
+        """The moves until the two are abeam, and from then."""
         moves = self.pair.moves
-        return moves(self.before_us, self.closest_us), moves(self.closest_us, self.after_us)
+        return moves(self.before_us, self.abeam_us), moves(self.abeam_us, self.after_us)
 
     def holds_course(self, role: int) -> np.ndarray:
         """Whether its heading turns less than the line, which tells passing from turning back."""
@@ -95,29 +108,46 @@ class _Pass:
 
 
 def _passes(
-    pair: PairPaths, first: Episodes, last: Episodes, kind: Callable[[_Pass], np.ndarray]
-) -> Verdict:
-    middle_us = (first.end_us + last.start_us) // 2
+    pair: PairPaths,
+    first: MeasuredEpisodes,
+    last: MeasuredEpisodes,
+    kind: Callable[[_Pass], np.ndarray],
+) -> Events:
+    """Each step keeps what has passed so far, as the later ones cost more."""
+    tried = _without_flicker(pair, first.end_us, last)
+    pair, begun_us, done_us = pair[tried], first.end_us[tried], last.start_us[tried]
+    middle_us = (begun_us + done_us) // 2
     abeam = pair.distance(middle_us) + pair.slack
 
     def clear(which: np.ndarray, time_us: np.ndarray) -> np.ndarray:
         return pair[which].distance(time_us) >= _CLEAR * abeam[which]
 
     before_us, after_us = (pair.search(middle_us, way, abeam, clear) for way in (-1, 1))
-    closest_us, everyone = pair.closest_us(before_us, after_us), np.arange(len(pair))
-    closest = pair.distance(closest_us)
-    widest = np.maximum(pair.distance(first.end_us), pair.distance(last.start_us))
-    happened = widest <= PASS_WIDTH * closest + pair.slack
-    happened &= (before_us <= first.end_us) & (after_us >= last.start_us)
-
+    everyone = np.arange(len(pair))
+    cut_short = ~(clear(everyone, before_us) & clear(everyone, after_us))
+    happened = (before_us <= begun_us) & (after_us >= done_us)
+    happened &= kind(_Pass(pair, before_us, middle_us, after_us, cut_short))
     # Where both stop side by side, it is a visit.
-    between_s = (last.start_us - first.end_us) / SECOND_US
-    between = np.maximum(*map(length, pair.moves(first.end_us, last.start_us)))
+    between = np.maximum(*map(length, pair.moves(begun_us, done_us)))
+    between_s = (done_us - begun_us) / SECOND_US
     happened &= between + pair.slack >= pair.still_speeds.max(axis=0) * between_s
 
-    cut_short = ~(clear(everyone, before_us) & clear(everyone, after_us))
-    happened &= kind(_Pass(pair, before_us, closest_us, after_us, cut_short))
-    return Verdict(happened, before_us, after_us, closest_us, closest)
+    kept = np.flatnonzero(happened)
+    pair, before_us, after_us = pair[kept], before_us[kept], after_us[kept]
+    closest_us = pair.closest_us(before_us, after_us)
+    closest = pair.distance(closest_us)
+    widest = np.maximum(pair.distance(begun_us[kept]), pair.distance(done_us[kept]))
+    events = Events(tried[kept], before_us, after_us, closest_us, closest)
+    return events.where(widest <= PASS_WIDTH * closest + pair.slack)
+
+
+def _without_flicker(pair: PairPaths, begun_us: np.ndarray, last: MeasuredEpisodes) -> np.ndarray:
+    """Noise repeats a change of relation. Of those in about one crossing time, the briefest."""
+    crossing_us = (last.distance_m + pair.slack) / np.maximum(pair.pace_m_s, 1e-9) * SECOND_US
+    octave = np.log2(crossing_us + 1).astype(np.int64).clip(0, 62)
+    slot = (last.start_us - pair.spans.start_us) >> octave
+    order = np.lexsort((last.start_us - begun_us, slot, octave, pair.l, pair.k))
+    return np.sort(order[ragged.changes(*(key[order] for key in (pair.k, pair.l, octave, slot)))])
 
 
 def _meeting(event: _Pass) -> np.ndarray:
@@ -132,7 +162,7 @@ def _passing_by(event: _Pass) -> np.ndarray:
 def _overtaking(event: _Pass) -> np.ndarray:
     k_travel, l_travel = map(length, event.moves)
     inner_us = (
-        (edge_us + 3 * event.closest_us) // 4 for edge_us in (event.before_us, event.after_us)
+        (edge_us + 3 * event.abeam_us) // 4 for edge_us in (event.before_us, event.after_us)
     )
     k_abeam, l_abeam = map(length, event.pair.moves(*inner_us))
     faster = (k_travel > l_travel) & (k_abeam > l_abeam)
@@ -143,7 +173,7 @@ def _overtaking(event: _Pass) -> np.ndarray:
     return turned & faster & same_way & event.holds_course(0) & event.under_way(1)
 
 
-def _follows(pair: PairPaths, first: Episodes, last: Episodes) -> Verdict:
+def _follows(pair: PairPaths, first: MeasuredEpisodes, last: MeasuredEpisodes) -> Events:
     """Both cover the distance between them, with l ahead rather than alongside."""
     distances = [pair.distance(first.start_us), pair.distance(first.end_us)]
     covered, toward = np.zeros((2, len(pair))), np.zeros(len(pair))
@@ -157,10 +187,11 @@ def _follows(pair: PairPaths, first: Episodes, last: Episodes) -> Verdict:
     )
     happened &= toward >= _AHEAD * covered[0]
     middle_us = (first.start_us + first.end_us) // 2
-    return Verdict(happened, first.start_us, first.end_us, middle_us, first.start_us - first.end_us)
+    everyone, badness = np.arange(len(pair), dtype=np.int64), first.start_us - first.end_us
+    return Events(everyone, first.start_us, first.end_us, middle_us, badness).where(happened)
 
 
-def _halves(pair: PairPaths, first: Episodes, last: Episodes, way: int) -> Verdict:
+def _halves(pair: PairPaths, first: MeasuredEpisodes, last: MeasuredEpisodes, way: int) -> Events:
     """k's own travel halves the distance, in clearly less time than the stay lasts.
 
     `way` leads from the stay to the journey: back in time for an arrival.
@@ -181,7 +212,8 @@ def _halves(pair: PairPaths, first: Episodes, last: Episodes, way: int) -> Verdi
     # Where both travel, the event is that of the one who travels further.
     own, other = map(length, pair.moves(far_us, door_us))
     badness = -lasts_us - own / (own + other + pair.slack)
-    return Verdict(far(np.arange(len(pair)), far_us), start_us, end_us, door_us, badness)
+    everyone = np.arange(len(pair), dtype=np.int64)
+    return Events(everyone, start_us, end_us, door_us, badness).where(far(everyone, far_us))
 
 
 PRESETS = {
@@ -192,15 +224,3 @@ PRESETS = {
     "approach and stay": Preset("(- [-0]) ... (0 0)!", partial(_halves, way=-1)),
     "split up": Preset("(0 0)! ... (+ [0+])!", partial(_halves, way=1)),
 }
-
-
-def distinct_events(pair: np.ndarray, verdict: Verdict) -> np.ndarray:
-    """The occurrences that happened, one for each event, by `pair` and time."""
-    order = np.flatnonzero(verdict.happened)
-    order = order[np.lexsort((verdict.moment_us[order], pair[order]))]
-    if not len(order):
-        return order
-    _, start_us, end_us, moment_us, badness = (values[order] for values in verdict)
-    begins = ragged.changes(pair[order])
-    begins[1:] |= (moment_us[1:] > end_us[:-1]) & (moment_us[:-1] < start_us[1:])
-    return order[ragged.first_minima(badness, ragged.offsets_at(begins))]
