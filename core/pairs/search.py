@@ -80,21 +80,24 @@ class Pairs:
             gather(batches[::_PILOT_EVERY], portion(progress, 0.2, 0.22), _PILOT_EVERY / 2)
         return gather(batches, portion(progress, 0.22, 1))
 
-    def explain_distance(self, progress: Progress) -> NoReturn:
-        """The error for a job in which no two objects come within reach."""
+    def nearest_m(self, progress: Progress) -> float:
+        """How near the nearest two come, where none come within reach."""
 
         def least_square(spans: Spans) -> list[float]:
             return [closest_approaches(spans.moments(self.motion.paths))[0].min()]
 
         wider, nearest = self, np.inf
-        while not nearest < wider.reach:
+        while np.isinf(nearest) or nearest > wider.reach:
             wider = self.within(8 * wider.reach)
             nearest = np.sqrt(min(wider.map(least_square, (), progress), default=np.inf))
+        return float(self.tracks.space.ground_distance(np.array(nearest)))
+
+    def explain_distance(self, progress: Progress) -> NoReturn:
         raise InputError(
             "No two objects come within `max_distance_m`, {wanted:g}, of each other. "
             "The nearest pass at {nearest:,.6g}.",
             wanted=self.rule.max_distance_m,
-            nearest=self.tracks.space.ground_distance(np.array(nearest)),
+            nearest=self.nearest_m(progress),
         )
 
     def _per_path(self) -> tuple[np.ndarray, np.ndarray | None]:

@@ -1,13 +1,18 @@
 """Changes to tracks that must leave an answer about two objects as it is."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
-from movesig.core import gaps, ragged
+from movesig.core import api, gaps, ragged
 from movesig.core.fixes import build_tracks
 from movesig.core.paths import Paths
+from movesig.core.qtc.presets import PRESETS
 from movesig.core.space import Space, geographic
+
+PASSES = [name for name, preset in PRESETS.items() if preset.is_pass]
+TYPED = "(- -) ... (+ +)!"
 
 
 def denser(tracks, times=10):
@@ -62,3 +67,35 @@ def disguised(tracks, seed):
     rows = [np.array([new[name] for name in ids], object), seconds + 86_400, x, y]
     order = rng.permutation(len(ids))
     return rebuilt(tracks, [column[order] for column in rows]), old
+
+
+def answers(tracks, question, reach, names=None, within=np.inf):
+    """By pair, numbers that describe each answer. Times count from the pair's first fix."""
+    pairing = api.pair_up(tracks, api.PairRule(max_distance_m=reach))
+    ordered = question not in ("encounters", "meet and pass", TYPED)
+    if question == "encounters":
+        found = pairing.encounters()
+        figures = [found.end_us / 1e6 - found.start_us / 1e6, found.seconds_per_relation()[:, 0]]
+        moment_us, closest = found.start_us, found.columns()["min_dist"]
+    else:
+        found, figures = api.find_matches(pairing, api.parse_pattern(question)), []
+        closest = found.closest_m
+        moment_us = found.closest_us if question in PASSES else found.start_us
+    first_us, by_pair = tracks.time_us[tracks.offsets[:-1]], defaultdict(list)
+    moment = (moment_us - np.maximum(first_us[found.k], first_us[found.l])) / 1e6
+    for k, l, *row in zip(tracks.ids[found.k], tracks.ids[found.l], closest, moment, *figures):
+        pair = [(names or {}).get(str(name), str(name)) for name in (k, l)]
+        if row[0] <= within and not any(name.startswith("zz") for name in pair):
+            by_pair[tuple(pair if ordered else sorted(pair))].append(row)
+    return by_pair
+
+
+def agreement(ours, theirs):
+    """The share of the answers of either that both give, to a hundredth of a unit."""
+    same = sum(
+        any(np.allclose(row, other, rtol=0, atol=0.01) for other in theirs[pair])
+        for pair, rows in ours.items()
+        for row in rows
+    )
+    counts = [sum(map(len, side.values())) for side in (ours, theirs)]
+    return same / max(counts) if max(counts) else 1

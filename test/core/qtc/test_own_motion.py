@@ -1,6 +1,5 @@
 """An answer about two objects follows from the motion of those two."""
 
-from collections import defaultdict
 from functools import cache
 
 import numpy as np
@@ -8,11 +7,19 @@ import pytest
 
 from movesig.core import api
 from movesig.core.qtc.presets import PRESETS
-from movesig.test.support.changes import denser, disguised, rebuilt, rows_of, with_strangers
+from movesig.test.support.changes import (
+    PASSES,
+    TYPED,
+    agreement,
+    answers,
+    denser,
+    disguised,
+    rebuilt,
+    rows_of,
+    with_strangers,
+)
 from movesig.test.support.data import DATASETS
 
-PASSES = [name for name, preset in PRESETS.items() if preset.is_pass]
-TYPED = "(- -) ... (+ +)!"
 RANGES = {"town 0": 8, "town 1": 8, "ais": 300, "eth": 2, "us101": 15}
 
 
@@ -29,38 +36,6 @@ def scene(name):
     seconds = np.arange(120) + rng.random((24, 1)).round(2)
     rows = np.repeat(np.arange(24), 120), seconds.ravel(), places.real.ravel(), places.imag.ravel()
     return api.build_tracks(*rows)
-
-
-def answers(tracks, question, reach, names=None, within=np.inf):
-    """By pair, numbers that describe each answer. Times count from the pair's first fix."""
-    pairing = api.pair_up(tracks, api.PairRule(max_distance_m=reach))
-    ordered = question not in ("encounters", "meet and pass", TYPED)
-    if question == "encounters":
-        found = pairing.encounters()
-        figures = [found.end_us / 1e6 - found.start_us / 1e6, found.seconds_per_relation()[:, 0]]
-        moment_us, closest = found.start_us, found.columns()["min_dist"]
-    else:
-        found, figures = api.find_matches(pairing, api.parse_pattern(question)), []
-        closest = found.closest_m
-        moment_us = found.closest_us if question in PASSES else found.start_us
-    first_us, by_pair = tracks.time_us[tracks.offsets[:-1]], defaultdict(list)
-    moment = (moment_us - np.maximum(first_us[found.k], first_us[found.l])) / 1e6
-    for k, l, *row in zip(tracks.ids[found.k], tracks.ids[found.l], closest, moment, *figures):
-        pair = [(names or {}).get(str(name), str(name)) for name in (k, l)]
-        if row[0] <= within and not any(name.startswith("zz") for name in pair):
-            by_pair[tuple(pair if ordered else sorted(pair))].append(row)
-    return by_pair
-
-
-def agreement(ours, theirs):
-    """The share of the answers of either that both give, to a hundredth of a unit."""
-    same = sum(
-        any(np.allclose(row, other, rtol=0, atol=0.01) for other in theirs[pair])
-        for pair, rows in ours.items()
-        for row in rows
-    )
-    counts = [sum(map(len, side.values())) for side in (ours, theirs)]
-    return same / max(counts) if max(counts) else 1
 
 
 QUESTIONS = ["encounters", *PRESETS, TYPED]
