@@ -1,6 +1,7 @@
 """What notebooks and scripts need, in one place. `docs/api.md` shows it in use."""
 
 from .clustering.clusters import cluster
+from .encounters.table import find_encounters
 from .errors import MovesigError
 from .fixes import build_tracks
 from .fuzzy.modelfile import dump_model, parse_model
@@ -43,6 +44,7 @@ __all__ = [
     "compare_signatures",
     "compare_trajectories",
     "dump_model",
+    "find_encounters",
     "find_matches",
     "find_neighbours",
     "group",

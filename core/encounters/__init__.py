@@ -1,0 +1,1 @@
+"""Encounters as events: when two objects were closest, how they met, and who gives way."""
