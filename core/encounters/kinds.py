@@ -57,7 +57,7 @@ class _Leg:
     @cached_property
     def velocities(self) -> np.ndarray:
         seconds = np.maximum(self.end_us - self.start_us, 1) / SECOND_US
-        return np.array(self.pair.moves(self.start_us, self.end_us)) / seconds
+        return self.pair.moves(self.start_us, self.end_us) / seconds
 
     @cached_property
     def speeds(self) -> np.ndarray:
@@ -123,7 +123,9 @@ def describe(pairs: Pairs, found: Approaches) -> Columns:
     }
     kind = np.argmax(list(tests.values()), axis=0)
     overtaker = np.where(abs(k_from) > ASTERN_DEG, "k", "l")
-    gives_way = np.choose(kind, [None, None, None, overtaker, "both", np.where(l_from > 0, "k", "l")])
+    gives_way = np.choose(
+        kind, [None, None, None, overtaker, "both", np.where(l_from > 0, "k", "l")]
+    )
     closing = length(leg.closing)
     angle = np.degrees(np.arccos(np.clip(cosine(*leg.velocities), -1, 1)))
     has_bearing = ~leg.stands[0] & (closing > 1e-4 * leg.speeds[0])
@@ -154,7 +156,9 @@ def _near_us(pair: PairPaths, found: Approaches, way: int, travel: float = TRAVE
     next_us = np.clip(at_us + way * _INSTANT_US, shared.start_us, shared.end_us)
     dash = np.max([length(move) for move in pair.moves(at_us, next_us)], axis=0)
     pace = np.maximum(pair.pace_m_s, 1e-9)
-    return pair.search(at_us, way, near * pace / np.maximum(pace, dash / _INSTANT_US * SECOND_US), far)
+    return pair.search(
+        at_us, way, near * pace / np.maximum(pace, dash / _INSTANT_US * SECOND_US), far
+    )
 
 
 def _slowly_passes(pair: PairPaths, found: Approaches) -> np.ndarray:
@@ -175,7 +179,9 @@ def _slowly_passes(pair: PairPaths, found: Approaches) -> np.ndarray:
 
 def _rendezvous(leg: _Leg, found: Approaches) -> tuple[np.ndarray, _Leg]:
     """Which pairs stand or travel as one for most of an encounter, and a part in which they do."""
-    edges_us = [found.start_us + (found.end_us - found.start_us) * n // _LEGS for n in range(_LEGS + 1)]
+    edges_us = [
+        found.start_us + (found.end_us - found.start_us) * n // _LEGS for n in range(_LEGS + 1)
+    ]
     keeps = np.array([leg.between(*period).keeps for period in zip(edges_us, edges_us[1:])])
     middle = np.argmax(keeps.cumsum(axis=0, dtype=np.int64) > keeps.sum(axis=0) // 2, axis=0)
     part = leg.between(*(np.choose(middle + side, edges_us) for side in (0, 1)))

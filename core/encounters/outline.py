@@ -30,6 +30,7 @@ def outlines(motion: Motion, found: Approaches) -> np.ndarray:
 
     # As the digits of one number each, so that only the distinct sequences are spelled.
     digits = np.append((relations + 1) * (np.diff(time_us) > 0), 0).reshape(-1, len(legs))[:, :-1]
+    digits[:, LEGS] = 0  # judged at the closest approach, it would show only that instant
     numbers = digits @ 10 ** np.arange(2 * LEGS, dtype=np.int64)[::-1]
     distinct, which = np.unique(numbers, return_inverse=True)
     return np.array([_spelled(str(number)) for number in distinct.tolist()], object)[which]

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..clock import SECOND_US
-from ..gaps import fix_gap_s
+from ..pairs.approach import approach_columns
 from ..pairs.search import Pairs
 from ..paths import Paths
 from ..progress import Progress, portion, silent
-from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers
+from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers, with_kept_of_pairs
 from ..threads import map_blocks
 from ..tracks import Tracks
 from .approaches import find_approaches
@@ -42,16 +42,15 @@ class EncounterTable(Tabular):
         return len(self.k)
 
     def columns(self, rows: slice = slice(None)) -> Columns:
-        k, l, closest_us = self.k[rows], self.l[rows], self.closest_us[rows]
-        return {
-            **pair_columns(self.tracks, k, l),
+        tracks, k, l, closest_us = self.tracks, self.k[rows], self.l[rows], self.closest_us[rows]
+        columns = {
+            **pair_columns(tracks, k, l),
             "encounter": row_numbers(rows, len(self)) + 1,
-            **period_columns(self.tracks, self.start_us[rows], self.end_us[rows]),
-            "t_closest": self.tracks.clock.values(closest_us),
-            "min_dist": self.closest_m[rows],
+            **period_columns(tracks, self.start_us[rows], self.end_us[rows]),
+            **approach_columns(tracks, k, l, self.closest_m[rows], closest_us),
             **{name: values[rows] for name, values in self.manner.items()},
-            "fix_gap": fix_gap_s(self.tracks, k, l, closest_us),
         }
+        return with_kept_of_pairs(columns, tracks, k, l, closest_us)
 
     def places(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Halfway between the two at their closest, laid out like `Tracks.ground`."""
