@@ -29,7 +29,7 @@ def outlines(motion: Motion, found: Approaches) -> np.ndarray:
     relations = label_steps(Moments(offsets, time_us, k, l, *fixes), motion, Calculus.B)
 
     # As the digits of one number each, so that only the distinct sequences are spelled.
-    digits = np.append((relations + 1) * (np.diff(time_us) > 0), 0).reshape(-1, len(legs))[:, :-1]
+    digits = np.resize((relations + 1) * (np.diff(time_us) > 0), (len(found), len(legs)))[:, :-1]
     digits[:, LEGS] = 0  # judged at the closest approach, it would show only that instant
     numbers = digits @ 10 ** np.arange(2 * LEGS, dtype=np.int64)[::-1]
     distinct, which = np.unique(numbers, return_inverse=True)

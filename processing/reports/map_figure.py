@@ -101,7 +101,7 @@ def _trace(
         xy = _rounded(to_map(layer.ground[ragged.thinned(layer.offsets[shown], counts, kept)]))
         if space is Space.EARTH:  # a path that leaves at one side does not cross the map
             xy[:, 1:][:, abs(np.diff(xy[0])) * ~_starts(kept)[1:] > 180] = None
-        xy, kept = np.insert(xy, ragged.offsets_of(kept)[1:], None, axis=1), kept + 1
+        xy, kept = np.insert(xy, ragged.offsets_of(kept)[1:], np.array(None), axis=1), kept + 1
         trace.update(mode="lines", line={"color": layer.colour, "width": layer.size or 1.5})
     if layer.hover:
         texts = ["<br>".join(map(plain, layer.hover(item))) for item in shown.tolist()]

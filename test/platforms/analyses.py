@@ -56,6 +56,14 @@ def encounters():
     }
 
 
+def close_encounters():
+    near = api.PairRule(max_distance_m=None)
+    return {
+        "ships": api.find_encounters(api.pair_up(ships(), near)).columns(),
+        "crowd": api.find_encounters(api.pair_up(crowd(), near)).columns(),
+    }
+
+
 def matches():
     pairing = api.pair_up(crowd())
     patterns = ["overtake", "meet and pass", "(- -) ... (+ +)"]
@@ -98,7 +106,15 @@ def fuzzy_model():
     return {"model": model, "similarities": api.similarity_matrix(model.compare(tracks), model)}
 
 
-ANALYSES = [encounters, matches, signatures, hyper_signatures, neighbours, fuzzy_model]
+ANALYSES = [
+    encounters,
+    close_encounters,
+    matches,
+    signatures,
+    hyper_signatures,
+    neighbours,
+    fuzzy_model,
+]
 
 
 def arrays_in(result, name=""):
