@@ -160,15 +160,17 @@ def _search(
 
     path, start_us = slabs.path[block], slabs.slab[block] * slabs.slab_us
     first, last = paths.fix_before(path, start_us), paths.fix_after(path, start_us + slabs.slab_us)
-    points = np.einsum("ad,dn->an", axes, paths.points[:, ragged.ranges(first, last - first + 1)])
+    points = np.einsum(
+        "ad,dn->an", axes, paths.points.take(ragged.ranges(first, last - first + 1), 1)
+    )
     starts = ragged.offsets_of(last - first + 1)[:-1]
     low, high = np.minimum.reduceat(points, starts, 1), np.maximum.reduceat(points, starts, 1)
 
     # The tree has two dimensions, so the slabs lie in it side by side.
     side = int(np.sqrt(slabs.group[block][-1] - slabs.group[block][0])) + 1
     tile = np.array(np.divmod(slabs.group[block] - slabs.group[block][0], side))
-    shift = tile * 2 * (np.ptp(points, axis=1, keepdims=True) + reach)
-    margin = reach / 2 + 1e-12 * (abs(points).max() + shift.max())
+    shift = tile * 2 * (high.max(axis=1) - low.min(axis=1) + reach)[:, None]
+    margin = reach / 2 + 1e-12 * (max(high.max(), -low.min()) + shift.max())
     boxes = shapely.box(*(low + shift - margin), *(high + shift + margin))
 
     asking = np.arange(len(path), dtype=np.int64) if focus is None else np.flatnonzero(focus[path])

@@ -32,6 +32,38 @@ class _Axis(NamedTuple):
     size: np.ndarray
     """The direction's length, which spares making unit vectors. Infinite if it has none."""
 
+    def during(self, steps: np.ndarray) -> _Turning:
+        start = self.direction.take(steps, axis=1)
+        change = self.direction.take(steps + 1, axis=1) - start
+        return _Turning(self.move.take(steps, axis=1), self.still[steps], start, change)
+
+
+class _Turning(NamedTuple):
+    """An axis during some steps, in each of which its direction changes evenly."""
+
+    move: np.ndarray
+    still: np.ndarray
+    start: np.ndarray
+    change: np.ndarray
+
+    def at(self, steps: np.ndarray, shares: np.ndarray, motion: Motion) -> _Axis:
+        move, still, start, change = (values.take(steps, axis=-1) for values in self)
+        direction = start + shares * change
+        return _Axis(move, still, direction, _size(direction, motion))
+
+    def zeros(self) -> np.ndarray:
+        """(2, steps): the shares at which the move along the direction equals `still`, or NaN."""
+        move, still, start, change = self
+        limit = np.where(still < length(move), still, np.nan) ** 2
+        early, gain = dot(move, start), dot(move, change)
+        # Objects that pass through each other give a double root, which rounding must not lose.
+        return quadratic_roots(
+            gain**2 - limit * dot(change, change),
+            early * gain - limit * dot(start, change),
+            early**2 - limit * dot(start, start),
+            touching=True,
+        )
+
 
 def label_steps(moments: Moments, motion: Motion, calculus: Calculus) -> np.ndarray:
     """The relation from each moment to the next, judged on the line k→l at the step's start."""
@@ -54,9 +86,10 @@ def label_continuously(
         changing |= np.maximum(distance[:-1], distance[1:]) > reach
     steps = np.flatnonzero(changing & within)
 
-    start, change = line[:, steps], line[:, steps + 1] - line[:, steps]
+    turning = [axis.during(steps) for axis in axes]
+    start, change = turning[0].start, turning[0].change
     duration_us = moments.time_us[steps + 1] - moments.time_us[steps]
-    shares = _apart(np.vstack([_zeros(axis, steps) for axis in axes]), start, change)
+    shares = _apart(np.vstack([axis.zeros() for axis in turning]), start, change)
     shares = np.vstack([np.zeros(len(steps)), shares, range_crossings(start, change, reach)])
     into_us = np.sort(np.round(shares * duration_us), axis=0).T
     begins = (into_us >= 0) & (into_us < duration_us[:, None])
@@ -66,7 +99,7 @@ def label_continuously(
 
     until_us = np.where(np.roll(first, -1), duration_us[cut], np.roll(into_us, -1))
     middle = (into_us + until_us) / 2 / duration_us[cut]
-    pieces = [_at_share(axis, step, middle, motion) for axis in axes]
+    pieces = [axis.at(cut, middle, motion) for axis in turning]
     after = _relations(pieces, slice(None))
     after[length(pieces[0].direction) > reach] = NOT_A_STEP
     relations[steps] = after[first]
@@ -105,27 +138,6 @@ def _relations(axes: list[_Axis], moments: slice) -> np.ndarray:
         relations += (progress <= limit).view(np.int8)
         relations += (progress < -limit).view(np.int8)
     return relations
-
-
-def _at_share(axis: _Axis, steps: np.ndarray, shares: np.ndarray, motion: Motion) -> _Axis:
-    start = axis.direction[:, steps]
-    direction = start + shares * (axis.direction[:, steps + 1] - start)
-    return _Axis(axis.move[:, steps], axis.still[steps], direction, _size(direction, motion))
-
-
-def _zeros(axis: _Axis, steps: np.ndarray) -> np.ndarray:
-    """(2, steps): the shares at which the move along the direction equals `still`, or NaN."""
-    start, move = axis.direction[:, steps], axis.move[:, steps]
-    change, limit = axis.direction[:, steps + 1] - start, axis.still[steps]
-    limit = np.where(limit < length(move), limit, np.nan) ** 2
-    early, gain = dot(move, start), dot(move, change)
-    # Objects that pass through each other give a double root, which rounding must not lose.
-    return quadratic_roots(
-        gain**2 - limit * dot(change, change),
-        early * gain - limit * dot(start, change),
-        early**2 - limit * dot(start, start),
-        touching=True,
-    )
 
 
 def _apart(shares: np.ndarray, start: np.ndarray, change: np.ndarray) -> np.ndarray:
