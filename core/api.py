@@ -12,6 +12,7 @@ from .qtc.pairing import pair_up
 from .qtc.patterns import parse_pattern
 from .qtc.relations import Calculus, labels
 from .qtc.rule import PairRule
+from .sesi.automatic_window import automatic_window_s
 from .sesi.clustered import cluster_signatures
 from .sesi.comparison import compare as compare_signatures
 from .sesi.hyper import group
@@ -38,6 +39,7 @@ __all__ = [
     "Search",
     "SignatureRule",
     "Timing",
+    "automatic_window_s",
     "build_tracks",
     "cluster",
     "cluster_signatures",

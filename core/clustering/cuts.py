@@ -13,6 +13,9 @@ from ..progress import Progress, silent
 
 OUTLIER_SHARE = 0.02
 MOST_AUTOMATIC_CLUSTERS = 10
+MOST_OUTLIERS, LARGEST_CLUSTER = 0.15, 0.7
+LOPSIDED_DISCOUNT = 0.55
+"""A cut that passes one of those two shares must be this much clearer than any other."""
 
 Branches = list[tuple[int, int]]
 """The first leaf of each cluster, and the one after its last."""
@@ -52,6 +55,7 @@ def best_height(
 ) -> float:
     """The cut into 2 to 10 clusters with the best silhouette × share of items clustered.
 
+    A lopsided cut says little, so it wins only where the items really are that uneven.
     Silhouettes are those of the leaves `probes`, whose distances to all leaves are given.
     """
     sums = np.zeros((len(joins) + 2, len(probes)))
@@ -67,6 +71,9 @@ def best_height(
             break
         if 2 <= len(branches) <= MOST_AUTOMATIC_CLUSTERS:
             score = share * _silhouette(sums[stops] - sums[starts], starts, stops, probes)
+            largest = (stops - starts).max() / (len(joins) + 1)
+            if score > 0 and (share < 1 - MOST_OUTLIERS or largest > LARGEST_CLUSTER):
+                score *= LOPSIDED_DISCOUNT
             if score > best_score:
                 best_score, best = score, height
     return best

@@ -1,4 +1,4 @@
-"""The cells of a signature: one for each pattern of 1 to n episodes."""
+"""The cells of a signature: one for each pattern of 1 to n episodes, and some for times."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..language import tr
 from ..qtc import relations
 from ..qtc.relations import Calculus
+from .courses import Course
 
 LONGEST = {Calculus.B: 6, Calculus.C: 3}
 
@@ -23,6 +24,8 @@ class Cells:
 
     calculus: Calculus
     length: int
+    timed: bool = False
+    """Whether cells follow for the seconds in each relation, and then for those on each course."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.length <= LONGEST[self.calculus]:
@@ -40,10 +43,19 @@ class Cells:
             self.calculus.size ** np.arange(1, self.length + 1, dtype=np.int64)
         )
 
-    def __len__(self) -> int:
+    @property
+    def first_time(self) -> int:
         return int(self.offsets[-1])
 
+    @property
+    def first_course(self) -> int:
+        return self.first_time + self.calculus.size
+
+    def __len__(self) -> int:
+        return self.first_course + len(Course) if self.timed else self.first_time
+
     def length_of(self, cells: np.ndarray) -> np.ndarray:
+        """More than `length` for those that are no pattern."""
         return np.searchsorted(self.offsets, cells, "right")
 
     @cached_property
@@ -53,6 +65,9 @@ class Cells:
         for start in self.offsets[:-1]:
             codes = np.add.outer(codes * self.calculus.size, swapped).ravel()
             mirrors.append(start + codes)
+        if self.timed:
+            mirrors.append(self.first_time + swapped)
+            mirrors.append(np.array([self.first_course + each.mirror for each in Course], np.int64))
         return np.concatenate(mirrors)
 
     def feasible(self, length: int) -> np.ndarray:
@@ -91,8 +106,15 @@ class Cells:
         return int(self.offsets[len(pattern) - 1]) + code
 
     def symbols(self, cell: int) -> str:
-        """Such as `(- +) (0 0) (+ -)`, which `parse_pattern` reads."""
-        return " ".join(relations.labels(self.calculus)[self.relations_of(cell)])
+        """Such as `(- +) (0 0) (+ -)`, which `parse_pattern` reads. A course has none."""
+        if cell >= self.first_course:
+            return ""
+        pattern = self.relations_of(cell % self.first_time)
+        return " ".join(relations.labels(self.calculus)[pattern])
 
     def words(self, cell: int) -> str:
-        return tr("; then ").join(relations.meanings(self.calculus)[self.relations_of(cell)])
+        if cell >= self.first_course:
+            return Course(cell - self.first_course).words
+        pattern = self.relations_of(cell % self.first_time)
+        words = tr("; then ").join(relations.meanings(self.calculus)[pattern])
+        return words if cell < self.first_time else tr("time in which {words}", words=words)

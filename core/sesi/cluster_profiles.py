@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from .. import ragged
 from ..clustering.clusters import Clustering
 from ..progress import Progress, silent
+from .cluster_names import Conduct, cluster_names
 from .comparison import SignatureComparison
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Trait:
     others_with: float
     """The fraction of all others that do, in either roles if those are interchangeable."""
     member_share: float
-    """The pattern's mean share of a member's signature, in which all lengths weigh alike."""
+    """The pattern's mean share of a member's signature, as the metric `profile` weighs it."""
     other_share: float
 
 
@@ -41,6 +42,10 @@ class ClusterProfile:
     """For each column of the comparison, with mirrored members turned to match the typical one."""
     traits: list[Trait]
     """The patterns whose share most exceeds that in the other signatures, strongest first."""
+    description: str
+    """A sentence on how its members spend their time."""
+    name: str = ""
+    """A few plain words, which no other cluster has."""
 
 
 def profile_clusters(
@@ -53,7 +58,10 @@ def profile_clusters(
     shares, mirror = comparison.shares, comparison.mirror
     either = shares if mirror is None else shares.maximum(shares[:, mirror])
     everywhere = _sums(either), either.getnnz(axis=0)
-    telling, profiles = _best_columns(shares, shares.data), []
+    # Times and courses may be traits, but an item's own column is always a pattern.
+    barred = np.where(comparison.cell < comparison.cells.first_time, 0, -np.inf)
+    telling = _best_columns(shares, shares.data + barred[shares.indices])
+    profiles, conducts = [], []
     for number, typical in enumerate(clustering.typical.tolist(), 1):
         progress(number / clustering.count)
         members = np.flatnonzero(clustering.labels == number)
@@ -68,7 +76,7 @@ def profile_clusters(
         )
         lead = share[0] - share[1]
 
-        best = _best_columns(aligned, lead[aligned.indices])
+        best = _best_columns(aligned, (lead + barred)[aligned.indices])
         telling[members] = best if mirror is None else np.where(flipped, mirror[best], best)
         traits = [
             Trait(column, *(figures[column] for figures in (*having, *share)))
@@ -76,8 +84,11 @@ def profile_clusters(
             if lead[column] > max(lead.max(), 0) * _WEAKEST_TRAIT
         ]
         mean = mean_signature(comparison, members, flipped)
-        profiles.append(ClusterProfile(number, len(members), typical, mean, traits))
-    return profiles, telling
+        conducts.append(Conduct.of(comparison, aligned))
+        description = conducts[-1].description()
+        profiles.append(ClusterProfile(number, len(members), typical, mean, traits, description))
+    names = cluster_names(conducts, comparison.presence.shape[1] > 1, roles=mirror is None)
+    return [replace(each, name=name) for each, name in zip(profiles, names)], telling
 
 
 def mirrored(comparison: SignatureComparison, members: np.ndarray, anchor: int) -> np.ndarray:

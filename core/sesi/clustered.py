@@ -8,9 +8,10 @@ from functools import cache
 import numpy as np
 
 from ..clustering.clusters import Clustering, cluster
+from ..clustering.names import name_column
 from ..language import tr
 from ..progress import Progress, portion, silent
-from ..tables import Columns, Tabular, row_numbers
+from ..tables import Columns, Tabular, row_numbers, with_kept_of_pairs
 from .cluster_profiles import ClusterProfile, profile_clusters
 from .comparison import SignatureComparison
 from .hyper import HyperSignatures
@@ -42,13 +43,20 @@ class ClusteredSignatures(Tabular):
     def columns(self, rows: slice = slice(None)) -> Columns:
         patterns = np.array([*map(cache(self.pattern), self.telling[rows].tolist())], object)
         typical = np.isin(row_numbers(rows, len(self)), self.clustering.typical)
-        return {
+        names = [profile.name for profile in self.profiles]
+        columns = {
             **self.items.columns(rows),
             "cluster": self.clustering.labels[rows],
+            "cluster_name": name_column(names, self.clustering.labels[rows]),
             "typical": typical.astype(np.int64),
             "pattern": patterns[:, 0],
             "meaning": patterns[:, 1],
         }
+        items = self.items
+        if isinstance(items, HyperSignatures):
+            return columns
+        whose = items.k[rows], items.l[rows], items.start_us[rows]
+        return with_kept_of_pairs(columns, items.tracks, *whose)
 
     def name(self, item: int) -> str:
         """Such as `#12 (Ann and Bob, from 2024-06-01 12:00)`, where 12 is its `sig_id`."""

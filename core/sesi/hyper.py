@@ -48,7 +48,9 @@ class HyperSignatures(Tabular):
         }
 
 
-def group(tracks: Tracks, signatures: Signatures, metric: Metric = Metric.PAPER) -> HyperSignatures:
+def group(
+    tracks: Tracks, signatures: Signatures, metric: Metric = Metric.PROFILE
+) -> HyperSignatures:
     """Join the signatures of all pairs in each window or scene into one hyper-signature.
 
     Pairs match across scenes by their ids; a pair's encounters in a window are added up.

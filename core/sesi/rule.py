@@ -5,16 +5,23 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
+from ..qtc.relations import Calculus
+from .cells import Cells
+
 
 class Measure(str, Enum):
-    """What a signature holds for each pattern: how often it occurs, or for how many seconds.
+    """What a signature holds.
 
     >>> Measure("duration") is Measure.DURATION
     True
     """
 
     FREQUENCY = "frequency"
+    """How often each pattern occurs."""
     DURATION = "duration"
+    """For how many seconds each pattern lasts."""
+    COMBINED = "combined"
+    """The frequencies, and also the seconds in each relation and on each course."""
 
 
 class Metric(str, Enum):
@@ -25,7 +32,7 @@ class Metric(str, Enum):
     """
 
     PROFILE = "profile"
-    """Squared Hellinger distance between the shares of the patterns of all lengths."""
+    """Squared Hellinger distance between the shares of all that the signatures hold."""
     PAPER = "paper"
     """Eq. 6 of the paper, on the longest patterns only."""
 
@@ -47,7 +54,7 @@ class SignatureRule:
 
     Args:
         length: Episodes in the longest pattern: up to 6 in QTC_B, and 3 in QTC_C.
-        measure: Counts or seconds.
+        measure: Counts, seconds, or counts combined with times and courses.
         window_s: Each encounter's part in each window of so many seconds gets a signature. 0 gives
             the whole encounter one.
 
@@ -56,5 +63,9 @@ class SignatureRule:
     """
 
     length: int = 3
-    measure: Measure = Measure.FREQUENCY
+    measure: Measure = Measure.COMBINED
     window_s: float = 0
+
+    def cells(self, calculus: Calculus) -> Cells:
+        """The cells of such a signature. Refuses a length too long for the calculus."""
+        return Cells(calculus, self.length, self.measure is Measure.COMBINED)

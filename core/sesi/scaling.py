@@ -12,19 +12,30 @@ from .cells import Cells
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+COURSE_WEIGHT, TIME_WEIGHT, PATTERN_WEIGHT = 0.6, 0.25, 0.15
+"""Courses tell the kinds apart, times the variants of a kind, and patterns the order of events."""
+
 
 def shares(cells: Cells, values: csr_matrix) -> np.ndarray:
-    """For each stored value: its share of its length's total, over the lengths that occur."""
-    row = ragged.owners(values.indptr)
-    group = row * cells.length + cells.length_of(values.indices) - 1
-    totals = np.bincount(group, values.data, values.shape[0] * cells.length)
-    lengths = np.count_nonzero(totals.reshape(-1, cells.length), axis=1)
-    return values.data / totals[group] / lengths[row]
+    """For each stored value: its share of the signature, whose shares add up to 1.
+
+    The lengths that occur weigh alike. Times and courses have their own weights.
+    """
+    block_of = cells.length_of(np.arange(len(cells))) - 1
+    block_of[cells.first_course :] += 1
+    blocks = cells.length + 2
+    block = ragged.owners(values.indptr) * blocks + block_of[values.indices]
+    totals = np.bincount(block, values.data, values.shape[0] * blocks).reshape(-1, blocks)
+    weights = (totals > 0).astype(float)
+    weights[:, :-2] *= PATTERN_WEIGHT / weights[:, :-2].sum(axis=1, keepdims=True).clip(1)
+    weights[:, -2:] *= TIME_WEIGHT, COURSE_WEIGHT
+    weights /= weights.sum(axis=1, keepdims=True)
+    return values.data * (weights / np.where(totals > 0, totals, 1)).ravel()[block]
 
 
 def scaled_by_maxima(cells: Cells, values: csr_matrix, peers: np.ndarray) -> np.ndarray:
     """Each stored value as Eq. 6 takes it: over the greatest of those with equal `peers`."""
     maxima = np.zeros(peers.max(initial=0) + 1)
     np.maximum.at(maxima, peers, values.data)
-    longest = values.indices >= cells.offsets[-2]
+    longest = cells.length_of(values.indices) == cells.length
     return longest * values.data / maxima[peers] / np.sqrt(cells.feasible(cells.length).sum())

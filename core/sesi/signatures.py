@@ -18,6 +18,7 @@ from ..qtc.pairing import Pairing
 from ..tables import Columns, Tabular, pair_columns, period_columns, row_numbers
 from ..tracks import Tracks
 from .cells import Cells
+from .courses import seconds_per_course
 from .rule import Measure, SignatureRule
 from .windows import Windows
 
@@ -75,7 +76,7 @@ def sign(
     from scipy import sparse
 
     rule = rule or SignatureRule()
-    cells = Cells(pairing.rule.calculus, rule.length)
+    cells = rule.cells(pairing.rule.calculus)
     windows = Windows.of(pairing.tracks, rule.window_s) if rule.window_s else None
     fewer = tr("Raise `window_s` or `min_duration_s`, or set or lower `max_distance_m`.")
 
@@ -85,7 +86,7 @@ def sign(
             refuse_over(MAX_SIGNATURES, counts.sum(), tr("signatures or more"), fewer)
             parts = windows.cut(parts)
         whose = np.array([parts.k, parts.l, parts.start_us, parts.end_us])
-        return _count_patterns(parts, cells, rule.measure), whose
+        return _fill(pairing, parts, cells, rule.measure), whose
 
     shorter = tr("Lower `length`, or set or lower `max_distance_m`.")
     limits = [
@@ -102,24 +103,34 @@ def sign(
     return Signatures(pairing.tracks, cells, values, k, l, start_us, end_us, windows)
 
 
+def _fill(pairing: Pairing, parts: Encounters, cells: Cells, measure: Measure) -> csr_matrix:
+    from scipy import sparse
+
+    patterns = _count_patterns(parts, cells, measure)
+    if not cells.timed:
+        return patterns
+    times = np.hstack([parts.seconds_per_relation(), seconds_per_course(pairing, parts)])
+    return sparse.hstack([patterns, sparse.csr_matrix(times)], "csr").sorted_indices()
+
+
 def _count_patterns(parts: Encounters, cells: Cells, measure: Measure) -> csr_matrix:
     from scipy import sparse
 
     episodes, part = parts.episodes, ragged.owners(parts.offsets)
-    keys, amounts = [], []
+    width, keys, amounts = cells.first_time, [], []
     codes = np.zeros(len(episodes) + 1, np.int64)
     for later, first_cell in enumerate(cells.offsets[:-1]):
         codes = codes[:-1] * cells.calculus.size + episodes.relation[later:]
         firsts = slice(len(codes))
         within = part[firsts] == part[later:]
-        keys.append((part[later:] * len(cells) + first_cell + codes)[within])
+        keys.append((part[later:] * width + first_cell + codes)[within])
         if measure is Measure.DURATION:
             amounts.append((episodes.end_us[later:] - episodes.start_us[firsts])[within])
-    filled, which = ragged.distinct(np.concatenate(keys), len(parts) * len(cells))
+    filled, which = ragged.distinct(np.concatenate(keys), len(parts) * width)
     if measure is Measure.DURATION:
         values = np.bincount(which, np.concatenate(amounts)) / SECOND_US
     else:
         values = np.bincount(which).astype(float)
-    rows, columns = np.divmod(filled[values > 0], len(cells))
+    rows, columns = np.divmod(filled[values > 0], width)
     row_offsets = np.searchsorted(rows, np.arange(len(parts) + 1))
-    return sparse.csr_matrix((values[values > 0], columns, row_offsets), (len(parts), len(cells)))
+    return sparse.csr_matrix((values[values > 0], columns, row_offsets), (len(parts), width))

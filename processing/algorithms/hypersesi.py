@@ -1,9 +1,11 @@
 from __future__ import annotations
 
-from ...core.errors import InputError
+from dataclasses import replace
+
 from ...core.language import tr
+from ...core.sesi.automatic_window import automatic_window_s
 from ...core.sesi.hyper import group
-from ...core.sesi.rule import Metric, Roles
+from ...core.sesi.rule import Roles
 from ...core.sesi.signatures import sign
 from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
@@ -20,31 +22,31 @@ class HyperSesi(MovementAlgorithm):
     GROUP = Toolbox.INTERACTIONS
     SUMMARY = tr("Finds the windows or scenes in which a whole group moves alike.")
     HELP = tr(
-        "Gives each window of time, or each scene, a hyper-SESI: the sequence signatures of all "
-        "pairs in the group. Two are as far apart as their shared pairs are on average, and are "
-        "clustered by average linkage, as in Movement Pattern Analysis Based on Sequence "
-        "Signatures. Use it for the phases of a match or the figures of a dance.\n\n"
-        "It needs a window or a scene field, and a group whose ids stay the same throughout. "
-        "For a dancer, name the hip as the reference object and use heights. If all windows fall "
-        "into one cluster, as is usual in team sports, choose the distance profile.\n\n"
-        "Nothing is interpolated across a gap. Cluster 0 holds the outliers."
+        "Cuts time into windows, or takes the scenes, and sorts those in which all pairs move "
+        "alike into named clusters: the phases of a match, or the figures of a dance. Cluster 0 "
+        "holds the outliers.\n\n"
+        "It needs a group whose ids stay the same throughout. For a dancer, name the hip as the "
+        "reference object and use heights. Nothing is interpolated across a gap.\n\n"
+        "Each window gets a hyper-SESI: the sequence signatures of all pairs. Two are as far "
+        "apart as their shared pairs are on average, and are clustered by average linkage, as in "
+        "Movement Pattern Analysis Based on Sequence Signatures."
     )
     NEEDS = ("scipy", "shapely")
 
-    SIGNATURES = SignatureInput(Metric.PAPER)
+    SIGNATURES = SignatureInput(of_group=True)
     OUTPUTS = SignatureOutputs(
-        tr("Hyper-signatures"),
-        help=tr("The group's paths in each window or scene, with its cluster."),
+        tr("Phases of the group"),
+        help=tr("The group's paths in each window or scene, with its cluster and its name."),
     )
     PARAMETERS = (PAIRS, SIGNATURES, OUTPUTS)
 
     def compute(self, run: Run) -> None:
         method = self.SIGNATURES.read(run, Roles.ORDERED)
-        if not (method.rule.window_s or PAIRS.SCENE_FIELD.read(run)):
-            raise InputError(
-                "Hyper-SESIs compare windows or scenes. Set WINDOW, in seconds, or SCENE_FIELD."
-            )
         paired, pairing = read_pairs(run.stage(0, 25), PAIRS)
+        if not method.rule.window_s and len(pairing.tracks.scene_ids) == 1:
+            window_s = cancellable(lambda: automatic_window_s(pairing), run.stage(25, 25).progress)
+            method = replace(method, rule=replace(method.rule, window_s=window_s))
+            run.log("Automatic WINDOW: {seconds:,g} s.", seconds=window_s)
         signatures = sign(pairing, method.rule, run.stage(25, 50).progress)
         self.SIGNATURES.write(run, signatures)
         hyper = cancellable(

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from ...core.language import tr
 from ...core.sesi.comparison import compare
-from ...core.sesi.rule import Metric, Roles
+from ...core.sesi.rule import Roles
 from ...core.sesi.signatures import sign
 from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
@@ -18,35 +18,39 @@ class SesiCluster(MovementAlgorithm):
     ID = "sesicluster"
     TITLE = tr("Cluster encounters by signature (SESI)")
     GROUP = Toolbox.INTERACTIONS
-    SUMMARY = tr("Groups pairs of objects that move alike relative to each other.")
+    SUMMARY = tr("Sorts encounters into kinds, such as meeting, following and overtaking.")
     HELP = tr(
-        "Labels every pair of objects with the Qualitative Trajectory Calculus, counts the "
-        "patterns of consecutive relations in each encounter, and clusters these sequence "
-        "signatures by average linkage, as in Movement Pattern Analysis Based on Sequence "
-        "Signatures. Open the result in the Movement Signatures panel to explore it.\n\n"
-        "Set the greatest distance to the range at which objects react to each other. To find "
-        "who travels together, choose calculus C, patterns of 1 episode, the measure duration "
-        "and a still speed of a third of their pace.\n\n"
-        "No encounter spans a gap. Cluster 0 holds the outliers. Up to 20,000 signatures the "
-        "tree is exact; beyond that it is built on a sample. Distances are ground metres, or "
-        "the layer's unit if it has no CRS."
+        "Finds every encounter between two objects, and sorts those in which the two move alike "
+        "relative to each other into named clusters. Cluster 0 holds the outliers. Open the "
+        "result in the Movement Signatures panel to explore it, cut it finer or rename its "
+        "clusters.\n\n"
+        "Set the range to the distance at which objects react to each other. Distances are "
+        "ground metres, or the layer's unit if it has no CRS. No encounter spans a gap.\n\n"
+        "Each encounter is labelled with the Qualitative Trajectory Calculus (QTC) and summed up "
+        "in a sequence signature (SESI). These are clustered by average linkage, as in Movement "
+        "Pattern Analysis Based on Sequence Signatures."
     )
     NEEDS = ("scipy", "shapely")
 
-    SIGNATURES = SignatureInput(Metric.PROFILE)
+    SIGNATURES = SignatureInput(of_group=False)
     ROLES = Choice(
         "ROLES",
-        tr("Roles of k and l"),
+        tr("Who does what"),
         Roles.INTERCHANGEABLE,
+        labels={
+            Roles.INTERCHANGEABLE: tr("Does not matter (interchangeable)"),
+            Roles.ORDERED: tr("Tells encounters apart (ordered)"),
+        },
         advanced=True,
         help=tr(
-            "interchangeable finds A overtaking B alike to B overtaking A, so that names do not "
-            "matter. ordered tells them apart, and always applies with a focus."
+            "The roles of k and l. interchangeable finds A overtaking B alike to B overtaking A, "
+            "so that names do not matter. ordered tells them apart, and always applies with a "
+            "focus."
         ),
     )
     OUTPUTS = SignatureOutputs(
-        tr("Signatures"),
-        help=tr("Both paths of each encounter, with its cluster and most telling pattern."),
+        tr("Kinds of encounter"),
+        help=tr("Both paths of each encounter, with the number and name of its cluster."),
     )
     PARAMETERS = (NEAR_PAIRS, SIGNATURES, ROLES, OUTPUTS)
 

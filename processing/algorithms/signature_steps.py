@@ -74,9 +74,10 @@ def _write_raster(run: Run, outputs: SignatureOutputs, clustered: ClusteredSigna
 def _log_profiles(run: Run, clustered: ClusteredSignatures) -> None:
     for profile in clustered.profiles:
         run.log(
-            "Cluster {number}: {size:,} members, most typical {typical}. {traits}",
+            "Cluster {number}, {name}: {size:,} members, most typical {typical}. {description}",
             number=profile.cluster,
+            name=profile.name,
             size=profile.size,
             typical=clustered.name(profile.typical),
-            traits="".join(": ".join(clustered.pattern(t.column)) for t in profile.traits[:1]),
+            description=profile.description,
         )

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from ...core.language import tr
-from ...core.sesi.cells import Cells
-from ...core.sesi.rule import Metric, Roles, SignatureRule
+from ...core.sesi.rule import Measure, Metric, Roles, SignatureRule
 from ...core.sesi.signatures import Signatures
 from ..results.signatures import Method
 from ..run import Run
@@ -18,50 +17,74 @@ from .values import Choice, Count, Seconds
 class SignatureInput(Group):
     LENGTH = Count(
         "LENGTH",
-        tr("Episodes in a pattern"),
+        tr("Longest pattern (episodes)"),
         SignatureRule.length,
         minimum=1,
         maximum=6,
-        help=tr("Up to 6 with QTC_B and 3 with QTC_C. An overtake is a pattern of 3."),
+        advanced=True,
+        help=tr(
+            "The length of the sequence signature (SESI): up to 6 with QTC_B and 3 with QTC_C. "
+            "An overtake is a pattern of 3."
+        ),
     )
     MEASURE = Choice(
         "MEASURE",
-        tr("Measure of a pattern"),
+        tr("What to compare"),
         SignatureRule.measure,
+        labels={
+            Measure.FREQUENCY: tr("How often each pattern occurs (frequency)"),
+            Measure.DURATION: tr("How long each pattern lasts (duration)"),
+            Measure.COMBINED: tr("Courses, times and patterns (combined)"),
+        },
+        advanced=True,
         help=tr(
-            "frequency counts how often a pattern occurs; duration adds up its seconds. Duration "
-            "suits lasting states, and is less moved by jitter."
+            "frequency and duration are the measures of the sequence-signature paper. combined "
+            "adds to the frequencies which way the two go and how long each relation lasts, "
+            "which gives the kinds that a person would name. With the paper's distance it is "
+            "the same as frequency."
         ),
     )
-    WINDOW = Seconds(
-        "WINDOW",
-        tr("Window (0 = none)"),
-        SignatureRule.window_s,
+    METRIC = Choice(
+        "METRIC",
+        tr("How to compare"),
+        Metric.PROFILE,
+        labels={
+            Metric.PROFILE: tr("By shares, whatever the duration (profile)"),
+            Metric.PAPER: tr("By amounts of the longest patterns (paper)"),
+        },
+        advanced=True,
         help=tr(
-            "Cuts time into windows of so many seconds from each scene's first time, each with "
-            "its own signatures. A last window under half this length is dropped."
+            "The distance between signatures. profile is the squared Hellinger distance between "
+            "their shares, and suits encounters of unequal length. paper is Eq. 6 of the "
+            "sequence-signature paper, and suits equal windows."
         ),
     )
     DROPPED_WINDOWS = Total("DROPPED_WINDOWS", tr("Short last windows dropped"))
 
-    def __init__(self, metric: Metric) -> None:
-        self._metric = Choice(
-            "METRIC",
-            tr("Distance between signatures"),
-            metric,
-            advanced=True,
-            help=tr(
-                "profile compares the shares of all patterns up to the chosen length, and suits "
-                "encounters of unequal length. paper is Eq. 6 of the sequence-signature paper, "
-                "and suits equal windows."
-            ),
+    def __init__(self, of_group: bool) -> None:
+        label = tr("Cut encounters into windows of (0 = keep whole)")
+        help = tr(
+            "Cuts time into windows of so many seconds from each scene's first time, each with "
+            "its own signatures. A last window under half this length is dropped."
         )
-        self.MEMBERS = (self.LENGTH, self.MEASURE, self._metric, self.WINDOW, self.DROPPED_WINDOWS)
+        if of_group:
+            label = tr("Length of a phase (0 = automatic)")
+            help += tr(
+                " Automatic is the whole scene if there are scenes, and else about the time in "
+                "which the objects change places."
+            )
+        self.WINDOW = Seconds(
+            "WINDOW", label, SignatureRule.window_s, advanced=not of_group, help=help
+        )
+        self.MEMBERS = (self.LENGTH, self.MEASURE, self.METRIC, self.WINDOW, self.DROPPED_WINDOWS)
 
     def read(self, run: Run, roles: Roles) -> Method:
-        rule = SignatureRule(self.LENGTH.read(run), self.MEASURE.read(run), self.WINDOW.read(run))
-        Cells(PAIRS.CALCULUS.read(run), rule.length)  # refuses a length too long for the calculus
-        return Method(rule, self._metric.read(run), roles)
+        metric, measure = self.METRIC.read(run), self.MEASURE.read(run)
+        if metric is Metric.PAPER and measure is Measure.COMBINED:
+            measure = Measure.FREQUENCY  # Eq. 6 reads nothing else
+        rule = SignatureRule(self.LENGTH.read(run), measure, self.WINDOW.read(run))
+        rule.cells(PAIRS.CALCULUS.read(run))  # refuses a length too long for the calculus
+        return Method(rule, metric, roles)
 
     def write(self, run: Run, signatures: Signatures) -> None:
         dropped = signatures.windows.dropped if signatures.windows else 0

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from qgis.core import QgsCategorizedSymbolRenderer, QgsVectorLayer
+from qgis.core import QgsCategorizedSymbolRenderer, QgsFeatureRequest, QgsVectorLayer
 
 from ...core import ragged
 from ...core.clustering.clusters import Clustering
@@ -18,21 +18,28 @@ from .header import Header, damaged
 
 TREE_FIELDS = "cluster", "leaf", "sampled", "join_left", "join_right"
 CLUSTER, LEAF, SAMPLED, JOIN_LEFT, JOIN_RIGHT = TREE_FIELDS
+CLUSTER_NAME = "cluster_name"
 TREE_HIDDEN = LEAF, JOIN_LEFT, JOIN_RIGHT
 TREE_ALIASES = {
     CLUSTER: tr("Cluster"),
+    CLUSTER_NAME: tr("Cluster's name"),
     "typical": tr("Most typical of its cluster"),
     SAMPLED: tr("In the tree"),
 }
 
 
 def by_stored_cluster(layer: QgsVectorLayer) -> QgsCategorizedSymbolRenderer:
-    """The legend describes a cluster by its most typical member, where that has words."""
+    """The legend names a cluster as its most typical member does, or else as its first."""
     stored = layer.uniqueValues(layer.fields().lookupField(CLUSTER))
     names = {int(number): "" for number in stored if isinstance(number, (int, float))}
-    if {CLUSTER, "typical", "meaning", "id_k"} <= set(layer.fields().names()):
-        typical = layer.getFeatures(f'"typical" = 1 and "{CLUSTER}" > 0')
-        names.update((feature[CLUSTER], feature["meaning"]) for feature in typical)
+    fields = layer.fields().names()
+    # Results of version 1 have no names, but those of encounters have words.
+    field = CLUSTER_NAME if CLUSTER_NAME in fields or "id_k" not in fields else "meaning"
+    for test in ('"typical" = 1', "true") if field in fields else ():
+        for number in [number for number in names if number and not names[number]]:
+            request = QgsFeatureRequest().setFilterExpression(f'"{CLUSTER}" = {number} and {test}')
+            for feature in layer.getFeatures(request.setLimit(1)):
+                names[number] = str(feature[field] or "")
     return by_cluster(layer, CLUSTER, names)
 
 

@@ -1,7 +1,8 @@
 """Signatures as JSON text, one feature's at a time.
 
-A signature is `{"-+": 2, "-+ 00": 1}`, with its filled cells only. A hyper-signature is a list
-of `[id of k, id of l, signature]`, the ids as text.
+A signature is `{"-+": 2, "-+ 00": 1}`, with its filled cells only. Times and courses have keys
+such as `time -+` and `same_way`. A hyper-signature is a list of `[id of k, id of l, signature]`,
+the ids as text.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from ...core import ragged
 from ...core.qtc import relations
 from ...core.sesi.cells import Cells
 from ...core.sesi.comparison import SignatureComparison, compare
+from ...core.sesi.courses import Course
 from ...core.sesi.rule import Metric, Roles
 from .header import damaged
 
@@ -94,10 +96,16 @@ def read_signatures(
 
 
 def _key(cells: Cells, cell: int) -> str:
-    return cells.symbols(cell).replace(" ", "").replace(")(", " ").strip("()")
+    if cell >= cells.first_course:
+        return Course(cell - cells.first_course).name.lower()
+    symbols = cells.symbols(cell).replace(" ", "").replace(")(", " ").strip("()")
+    return symbols if cell < cells.first_time else f"time {symbols}"
 
 
 def _cell(cells: Cells, key: str) -> int:
+    if key[:1].isalpha():
+        timed = [_key(cells, cell) for cell in range(cells.first_time, len(cells))]
+        return cells.first_time + timed.index(key)
     known = relations.labels(cells.calculus).tolist()
     pattern = [known.index(f"({' '.join(symbols)})") for symbols in key.split(" ")]
     if len(pattern) > cells.length:

@@ -95,4 +95,4 @@ def read_method(header: Header) -> tuple[Cells, Method]:
         method = Method(rule, Metric(stored["metric"]), Roles(stored["roles"]))
     except (KeyError, TypeError, ValueError, OverflowError):
         raise damaged() from None
-    return Cells(read_pair_rule(header).calculus, rule.length), method
+    return rule.cells(read_pair_rule(header).calculus), method

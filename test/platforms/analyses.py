@@ -72,7 +72,7 @@ def matches():
 
 def signatures():
     results, pairing = {}, api.pair_up(crowd())
-    for measure, metric in zip(api.Measure, api.Metric):
+    for measure, metric in zip((api.Measure.COMBINED, api.Measure.DURATION), api.Metric):
         signed = api.sign(pairing, api.SignatureRule(measure=measure))
         compared = api.compare_signatures(signed.cells, signed.values, metric)
         clusters = api.cluster_signatures(signed, compared)
@@ -82,7 +82,8 @@ def signatures():
 
 def hyper_signatures():
     tracks = as_tracks(random_walks(seed=4, fixes=200, synchronised=True))
-    signed = api.sign(api.pair_up(tracks), api.SignatureRule(window_s=10))
+    pairing = api.pair_up(tracks)
+    signed = api.sign(pairing, api.SignatureRule(window_s=api.automatic_window_s(pairing)))
     grouped = api.group(tracks, signed)
     return {"windows": grouped, "distances": grouped.comparison.matrix()}
 

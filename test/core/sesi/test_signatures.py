@@ -54,7 +54,7 @@ def test_distances_equal_the_naive_ones(seed, roles, metric):
 
 
 @pytest.mark.parametrize("metric", Metric)
-@pytest.mark.parametrize("measure", Measure)
+@pytest.mark.parametrize("measure", [Measure.FREQUENCY, Measure.DURATION])
 @pytest.mark.parametrize("seed", range(3))
 def test_hyper_distances_equal_the_naive_ones(seed, measure, metric):
     walks = random_walks(seed, objects=4, fixes=40, synchronised=True, spread=3)
@@ -98,13 +98,14 @@ def test_portraits_align_mirrored_members_and_name_what_sets_them_apart():
     scenes = [(slow, fast), (fast, slow), (slow, fast), (slow, oncoming), (oncoming, slow)]
     walks = {2 * n + side: walk for n, pair in enumerate(scenes) for side, walk in enumerate(pair)}
     tracks = as_tracks(walks, scenes=np.repeat(range(5), 22))
-    found = sign(pair_up(tracks, PairRule(still_speed_m_s=0)))
+    found = sign(pair_up(tracks, PairRule(still_speed_m_s=0)), SignatureRule(3, Measure.FREQUENCY))
     comparison = compare(found.cells, found.values)
     (overtakes, meetings), telling = profile_clusters(comparison, cluster(5, comparison.distances))
 
     def written(columns):
         return [found.cells.symbols(cell) for cell in comparison.cell[columns]]
 
+    assert (overtakes.name, meetings.name) == ("Overtake", "Meet and pass")
     assert (overtakes.size, meetings.size) == (3, 2)
     assert set(overtakes.mean) == {0, 1}
     assert written([meetings.traits[0].column]) == ["(- -) (0 0) (+ +)"]

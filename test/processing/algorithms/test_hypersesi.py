@@ -43,6 +43,7 @@ def test_salsa_in_3d_equals_the_naive_twin(qgis, name, measure):
         **DATASETS[name].parameters,
         Z_FIELD="z",
         WINDOW=0.8,
+        METRIC="paper",
         MEASURE=measure,
         STILL_SPEED=STILL_SPEED,
         DISTANCES="TEMPORARY_OUTPUT",
@@ -69,8 +70,12 @@ def test_the_raster_is_a_triangle_of_pairs(qgis, tmp_path):
     assert (feasible == 40 * np.triu(np.ones((11, 11)))).all()
 
 
+def test_without_scenes_it_chooses_a_window_and_says_so(qgis):
+    outcome = run("hypersesi", **DATASETS["football"].parameters)
+    assert outcome.rows()[0]["duration"] == 0.48
+    assert "Automatic WINDOW: 0.48 s." in outcome.log
+
+
 def test_it_needs_windows_or_scenes_that_share_pairs(qgis):
-    with pytest.raises(QgsProcessingException, match="Set WINDOW"):
-        run("hypersesi", **sample("ships"))
     with pytest.raises(QgsProcessingException, match="share no pair"):
         run("hypersesi", **sample("cyclones"), WINDOW=86400)

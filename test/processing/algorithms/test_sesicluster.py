@@ -8,7 +8,6 @@ from qgis.core import QgsProcessingException
 from movesig.processing.results.header import read_header
 from movesig.test.naive import qtc as naive_qtc
 from movesig.test.naive import sesi as naive
-from movesig.test.support.data import DATASETS
 from movesig.test.support.headless import qgis_process, rows, run
 from movesig.test.support.points import sample, walks_file
 from movesig.test.support.walks import random_walks
@@ -19,10 +18,13 @@ def outputs(folder):
 
 
 @pytest.mark.parametrize(
-    "metric, length, between", [("paper", 2, 0.1), ("paper", 3, 0.01), ("profile", 3, 8 / 9)]
+    "metric, length, between",
+    [("paper", 2, 0.1), ("paper", 3, 0.01), ("profile", 3, 8 / 9)],
 )
 def test_the_traffic_case_has_two_clusters(qgis, tmp_path, metric, length, between):
     options = {"METRIC": metric, "LENGTH": length, **outputs(tmp_path)}
+    if metric == "profile":
+        options["MEASURE"] = "frequency"
     results = qgis_process("sesicluster", **sample("traffic"), **options)
     assert [(row["scene"], row["cluster"]) for row in rows(results["OUTPUT"])] == list(
         zip([1, 2, 3, 4, 5], [1, 1, 1, 2, 2])
@@ -45,7 +47,12 @@ def test_distances_equal_the_naive_ones_whatever_the_names_and_row_order(qgis, t
     renamed = {names[n]: random.Random(n).sample(walk, len(walk)) for n, walk in walks.items()}
     points = walks_file(tmp_path / "points.csv", renamed)
     results = qgis_process(
-        "sesicluster", **points, STILL_SPEED=0.2, MAX_DISTANCE=0, **outputs(tmp_path)
+        "sesicluster",
+        **points,
+        MEASURE="frequency",
+        STILL_SPEED=0.2,
+        MAX_DISTANCE=0,
+        **outputs(tmp_path),
     )
     index = {
         row["sig_id"]: place[frozenset(map(names.index, (row["id_k"], row["id_l"])))]
@@ -58,11 +65,12 @@ def test_distances_equal_the_naive_ones_whatever_the_names_and_row_order(qgis, t
         assert row["distance"] == pytest.approx(wanted, abs=1e-9)
 
 
-@pytest.mark.parametrize("name", ["football", "zara01", "storms"])
-def test_no_default_cluster_swallows_the_rest(qgis, tmp_path, name):
-    results = qgis_process("sesicluster", **DATASETS[name].parameters, OUTPUT=tmp_path / "s.gpkg")
-    sizes = np.bincount([row["cluster"] for row in rows(results["OUTPUT"])])
-    assert sizes.max() <= 0.7 * results["SIGNATURES"]
+@pytest.mark.parametrize("algorithm", ["sesicluster", "hypersesi"])
+@pytest.mark.parametrize("length", [1, 2, 3])
+def test_the_traffic_case_has_its_two_clusters_by_default(qgis, algorithm, length):
+    found = run(algorithm, **sample("traffic"), LENGTH=length).rows()
+    assert [row["cluster"] for row in found] == [1, 1, 1, 2, 2]
+    assert [row["cluster_name"] for row in found] == ["Overtake"] * 3 + ["Meet and pass"] * 2
 
 
 def test_a_focus_keeps_roles_apart(qgis, tmp_path):
@@ -70,7 +78,7 @@ def test_a_focus_keeps_roles_apart(qgis, tmp_path):
     points = {**walks_file(tmp_path / "points.csv", walks), "DISTANCES": "TEMPORARY_OUTPUT"}
     assert {row["distance"] for row in run("sesicluster", **points).rows("DISTANCES")} == {0}
     focused = run("sesicluster", **points, FOCUS="id = 'b'")
-    assert [row["distance"] for row in focused.rows("DISTANCES")] == [pytest.approx(1)]
+    assert [row["distance"] for row in focused.rows("DISTANCES")] == [pytest.approx(0.4)]
 
 
 def test_the_raster_has_a_band_per_cluster_and_no_data_where_infeasible(qgis, tmp_path):

@@ -1,0 +1,25 @@
+"""What all clusters' names have in common."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..language import tr
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """With a number after each name that repeats an earlier one."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def name_column(names: Sequence[str], labels: np.ndarray) -> np.ndarray:
+    """Each item's `cluster_name`, from the names of clusters 1, 2, …"""
+    return np.array([tr("Outliers"), *names], object)[labels]
