@@ -7,6 +7,7 @@ from .fixes import build_tracks
 from .fuzzy.modelfile import dump_model, parse_model
 from .fuzzy.splits import Ratings
 from .fuzzy.training import Search, train
+from .inspection import inspect_tracks
 from .qtc.matches import Timing, find_matches
 from .qtc.pairing import pair_up
 from .qtc.patterns import parse_pattern
@@ -23,6 +24,7 @@ from .similarity.neighbours import find_neighbours
 from .similarity.scoring import similarity_matrix
 from .similarity.variables import Context, Dimensions, Sampling
 from .similarity.weighting import Guidance, weighted_cdtw
+from .trips import Splitting
 
 __all__ = [
     "Calculus",
@@ -38,6 +40,7 @@ __all__ = [
     "Sampling",
     "Search",
     "SignatureRule",
+    "Splitting",
     "Timing",
     "automatic_window_s",
     "build_tracks",
@@ -50,6 +53,7 @@ __all__ = [
     "find_matches",
     "find_neighbours",
     "group",
+    "inspect_tracks",
     "labels",
     "pair_up",
     "parse_model",

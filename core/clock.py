@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 SECOND_US = 1_000_000
+DAY_US = 86_400 * SECOND_US
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,8 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
         """The batch dialog and the model designer cannot fill it in."""
         if TRACKS.INPUT not in self.prepared or TRACKS.ID_FIELD.read(run):
             return
-        if field := likely_id(TRACKS.INPUT.prepared(run).fields):
+        points = TRACKS.INPUT.prepared(run)
+        if not points.is_lines and (field := likely_id(points.fields)):
             run.warn('ID_FIELD is empty. If "{field}" tells objects apart, choose it.', field=field)
 
     def _name_layers(self, run: Run) -> None:

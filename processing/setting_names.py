@@ -16,6 +16,9 @@ from ..core.language import tr
 _RENAMED = {
     "ids": "ID_FIELD",
     "time": "TIME_FIELD",
+    "dates": "DATE_FIELD",
+    "x": "X_FIELD",
+    "y": "Y_FIELD",
     "scenes": "SCENE_FIELD",
     "heights": "Z_FIELD",
     "executor": "DASK_SCHEDULER",

@@ -11,8 +11,9 @@ from ..errors import InputError
 from ..space import Space
 from ..tracks import Tracks
 from .assembly import Rows, assemble
-from .columns import Coder, Measurements, objects
-from .times import Times
+from .columns import Coder, Measurements, Numbers, Verbatim, objects
+from .positions import Positions
+from .times import DatesAndTimes, Times
 
 
 def build_tracks(
@@ -27,11 +28,15 @@ def build_tracks(
     context: Mapping[str, Any] | None = None,
     time_unit_s: float = 1,
     time_format: str = "",
+    dates: Any = None,
+    max_speed_m_s: float | None = None,
+    keep: Mapping[str, Any] | None = None,
 ) -> Tracks:
     """Make tracks, which every method starts from, of columns with a row per fix in any order.
 
     Rows are cleaned as those of a layer are. A row without an id, time, position or scene is
-    dropped, and so is an object with a single fix. Rows with the same id and time become one fix.
+    dropped, and so are spikes and objects with a single fix. Rows with the same id and time become
+    one fix. `Tracks.skipped` counts them all.
 
     Parameters
     ----------
@@ -53,6 +58,13 @@ def build_tracks(
         Seconds per unit of a numeric `time`: 0.04 for frames at 25 a second.
     time_format : str
         `strptime` codes for a `time` whose text is ambiguous or unusual.
+    dates : (n,) `datetime64` or text, optional
+        The dates, where `time` holds only the time of day.
+    max_speed_m_s : float, optional
+        Fixes that leave a track and come back faster than this are dropped. By default the limit
+        follows from each object's own speeds. 0 keeps every fix.
+    keep : mapping of names to (n,) values, optional
+        Columns that results carry unchanged, such as team or vessel type.
 
     Returns
     -------
@@ -69,32 +81,52 @@ def build_tracks(
     >>> tracks = build_tracks(["a", "a", "b"], [25, 0, 0], [3, 0, 9], [4, 0, 9], time_unit_s=0.04)
     >>> tracks.ids.tolist(), tracks.time_us.tolist(), tracks.ground.tolist()
     (['a'], [0, 1000000], [[0.0, 0.0], [3.0, 4.0]])
+    >>> build_tracks([1] * 6, range(6), range(6), [0, 0, 900, 0, 0, 0]).skipped
+    {'spike': 1}
     """
-    context = context or {}
-    columns = [ids, time, x, y, scenes, heights, *context.values()]
+    context, keep = context or {}, keep or {}
+    columns = [ids, time, x, y, scenes, heights, dates, *context.values(), *keep.values()]
     if len({len(column) for column in columns if column is not None}) > 1:
         raise InputError("All columns must have the same length.")
-    if geographic and np.any(np.abs(np.asarray(y, float)) > 90):
-        raise InputError("With geographic=True, y must hold latitudes from -90 to 90.")
-    times = Times("time", time_unit_s, time_format)
+    if not (time_unit_s > 0 and (max_speed_m_s is None or max_speed_m_s >= 0)):
+        raise InputError("`time_unit_s` must be above 0, and `max_speed_m_s` at least 0.")
+    space = Space.EARTH if geographic else Space.PLANE
+    positions = Positions(space, "longitude and latitude" if geographic else "a plane")
+    positions.add(_batch(x), _batch(y))
+    x, y, suspect = positions.finish()
+    times: Times | DatesAndTimes
+    if dates is None:
+        times = Times("time", time_unit_s, time_format)
+        times.add(_batch(time))
+    else:
+        times = DatesAndTimes("dates", "time", time_unit_s, time_format)
+        times.dates.add(_batch(dates))
+        times.times.add(_batch(time))
     rows = Rows(
         ids=_parsed(Coder(), ids),
-        time_us=_parsed(times, time),
+        time_us=times.finish(),
         clock=times.clock,
-        x=np.asarray(x, float),
-        y=np.asarray(y, float),
-        space=Space.EARTH if geographic else Space.PLANE,
+        dateless=times.dateless,
+        x=x,
+        y=y,
+        suspect=suspect,
+        space=space,
         scenes=None if scenes is None else _parsed(Coder(), scenes),
-        heights=None if heights is None else np.asarray(heights, float),
+        heights=None if heights is None else _parsed(Numbers("heights"), heights),
         context={name: _parsed(Measurements(name), values) for name, values in context.items()},
+        kept={name: _parsed(Verbatim(), values) for name, values in keep.items()},
     )
-    return assemble(rows).tracks
+    return assemble(rows, max_speed_m_s=max_speed_m_s).tracks
 
 
-def _parsed(parser: Coder | Measurements | Times, values: Any) -> Any:
+def _parsed(parser: Coder | Measurements | Numbers | Verbatim, values: Any) -> Any:
+    parser.add(_batch(values))
+    return parser.finish()
+
+
+def _batch(values: Any) -> np.ndarray:
     batch = np.asanyarray(values)
     if batch.dtype.kind in "US":
         # NumPy spells out the numbers and NaNs in a list that also holds text.
-        batch = objects(values.tolist() if isinstance(values, np.ndarray) else list(values))
-    parser.add(batch)
-    return parser.finish()
+        return objects(values.tolist() if isinstance(values, np.ndarray) else list(values))
+    return batch

@@ -19,7 +19,7 @@ from .. import ragged
 from ..errors import InputError
 from ..tracks import Categories
 from .growing_array import GrowingArray
-from .numerals import floats, is_placeholder, number, numbers, required_numbers, stray, text_of
+from .numerals import Numerals, floats, is_placeholder, number, numbers, stray, text_of
 
 MISSING = -1
 _NUMBERS_PER_STRAY_TEXT = 20
@@ -35,9 +35,17 @@ class Coded:
     values: np.ndarray
     """Python values in an object array, in order: numbers as numbers, also when they are text."""
 
-    def translated(self, table: np.ndarray, missing: float) -> np.ndarray:
+    def translated(self, table: np.ndarray, missing: float | None) -> np.ndarray:
         """For each row, its value's entry in `table`."""
         return np.append(table, np.array(missing, table.dtype))[self.codes]
+
+    def decoded(self) -> np.ndarray:
+        """Each row's value. Integers and booleans are masked where missing, others None."""
+        kinds = set(map(type, self.values))
+        if kinds in ({int}, {bool}):
+            values = self.translated(self.values.astype(np.int64 if int in kinds else bool), 0)
+            return np.ma.masked_array(values, self.codes == MISSING)
+        return self.translated(self.values, None)
 
 
 class Coder:
@@ -79,11 +87,11 @@ class Numbers:
     """Parses batches that must spell numbers into floats, NaN where missing."""
 
     def __init__(self, field: str) -> None:
-        self._field = field
+        self._numerals = Numerals(field)
         self._rows = GrowingArray(float)
 
     def add(self, batch: np.ndarray) -> None:
-        self._rows.add(required_numbers(batch, self._field))
+        self._rows.add(self._numerals.read(batch))
 
     def finish(self) -> np.ndarray:
         return self._rows.take()
@@ -126,6 +134,20 @@ class Measurements:
                 field=self._field,
                 value=stray(values),
             )
+
+
+class Verbatim:
+    """Parses batches without interpreting them: floats stay floats, and all else is coded."""
+
+    def __init__(self) -> None:
+        self._parser: Numbers | Coder | None = None
+
+    def add(self, batch: np.ndarray) -> None:
+        self._parser = self._parser or (Numbers("") if batch.dtype.kind == "f" else Coder())
+        self._parser.add(batch)
+
+    def finish(self) -> np.ndarray | Coded:
+        return (self._parser or Coder()).finish()
 
 
 def objects(values: Any) -> np.ndarray:

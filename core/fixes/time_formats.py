@@ -46,6 +46,22 @@ def strptime_format(text_format: str) -> str:
     return text_format.replace("%H", "%I") if "%p" in text_format else text_format
 
 
+def has_date(text_format: str) -> bool:
+    return bool(re.search("%[YymdbBjcx]", text_format))
+
+
+def split_format(text_format: str) -> tuple[str, str]:
+    """Its date and its time of day; either may be empty."""
+    date_format, *clock = re.split("(?=%[HIMX])", text_format, maxsplit=1)
+    return date_format.rstrip(" T,_"), "".join(clock)
+
+
+def digit_count(text_format: str) -> int:
+    """How many digits a format such as %H%M%S has; 0 if it has anything else."""
+    only_digits = re.fullmatch("(%[YymdHMS])+", text_format)
+    return len(text_format) + 2 * text_format.count("%Y") if only_digits else 0
+
+
 def english_strptime(text: str, text_format: str) -> datetime:
     """`strptime` would take the names of months, days and zones from the machine's locale."""
     for code, spelled in _LOCALE_CODES.items():
@@ -54,6 +70,7 @@ def english_strptime(text: str, text_format: str) -> datetime:
     for code, names in _NAMES.items():
         text = re.sub(names, "", text, flags=re.I) if code in text_format else text
     text = _MONTH.sub(lambda name: f"m{_MONTH_NUMBERS[name[1].lower()]}m", text)
+    text = re.sub(r"(?<=[.,][0-9]{6})[0-9]+", "", text) if "%f" in text_format else text
     when = datetime.strptime(text, re.sub("%[apZ]", "", text_format).replace("%b", "m%mm"))
     return when.replace(hour=when.hour % 12 + 12) if afternoon else when
 
@@ -114,6 +131,7 @@ def _separated(text: str) -> str:
 
 
 def _plain_date(text: str) -> str:
+    text = re.sub(_NAMES["%a"], "", text, flags=re.I)
     return _separated(_MONTH.sub(lambda name: f"-m{_MONTH_NUMBERS[name[1].lower()]}-", text))
 
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from ..clock import SECOND_US, Clock
 from ..errors import InputError
 from .columns import Numbers, objects
+from .durations import Durations, is_duration
 from .numerals import is_placeholder, number, text_of
-from .time_formats import Dates, strptime_format
-from .timestamps import NO_TIME, Timestamps
+from .time_checks import forget_unset_clocks, refuse_other_than_seconds
+from .time_formats import digit_count, split_format, strptime_format
+from .timestamps import NO_TIME, Part, Timestamps
 
 LARGEST_TIME_S = 1e11
 """About the year 5000. Larger numbers are in a finer unit, or are dates written as digits."""
@@ -22,29 +26,50 @@ class Times:
     holds dates, even if they are stored as numbers such as 20240601.
     """
 
-    def __init__(self, field: str, unit_s: float = 1, text_format: str = "") -> None:
+    def __init__(
+        self,
+        field: str,
+        unit_s: float = 1,
+        text_format: str = "",
+        part: Part = Part.ALL,
+        checked: bool = True,
+    ) -> None:
+        """Unless `checked`, every time is taken at its word."""
+        self._checked = checked
+        self.typed = False
+        """Whether the source has read its text as date-times already."""
         self._field = field
         self._unit_s = unit_s
         self._format = strptime_format(text_format)
-        self._parser: Numbers | Timestamps | None = None
+        self._part = part
+        self._parser: Numbers | Durations | Timestamps | None = None
         self._leading_blanks = 0
 
     @property
-    def numeric(self) -> bool:
-        return isinstance(self._parser, Numbers)
+    def clock(self) -> Clock:
+        if isinstance(self._parser, Timestamps):
+            return Clock(False, self._unit_s, self._parser.zoned)
+        return Clock(self._parser is not None, self._unit_s)
 
     @property
-    def clock(self) -> Clock:
-        zoned = isinstance(self._parser, Timestamps) and self._parser.zoned
-        return Clock(self.numeric, self._unit_s, zoned)
+    def dateless(self) -> bool:
+        return isinstance(self._parser, Timestamps) and self._parser.dateless
+
+    @property
+    def without_offset(self) -> int:
+        """How many times lack the offset that others have."""
+        return (
+            self._parser.unzoned if isinstance(self._parser, Timestamps) and self.clock.zoned else 0
+        )
 
     def add(self, batch: np.ndarray) -> None:
         if batch.dtype.kind == "M":
-            batch = np.datetime_as_string(batch.astype("datetime64[us]")).astype("S")
+            texts = np.datetime_as_string(np.ma.getdata(batch).astype("datetime64[us]"))
+            batch, self.typed = np.where(np.ma.getmaskarray(batch), b"", texts.astype("S")), True
         elif batch.dtype.kind == "m":
             batch = batch / np.timedelta64(1, "s") / self._unit_s
-        elif batch.dtype.kind in "iuf" and self._format:
-            batch = objects([str(value).removesuffix(".0") for value in batch.tolist()])
+        elif self._format and (batch.dtype.kind in "iuf" or digit_count(self._format)):
+            batch = objects([self._with_zeros(text_of(value)) for value in batch.tolist()])
         self._parser = self._parser or self._parser_for(batch)
         if self._parser is None:
             self._leading_blanks += len(batch)
@@ -53,60 +78,80 @@ class Times:
 
     def finish(self) -> np.ndarray:
         time_us = np.empty(0, np.int64) if self._parser is None else self._parser.finish()
-        if self.numeric:
+        if isinstance(self._parser, Numbers):
             time_us = self._microseconds(time_us)
+        if self._checked and len(time_us):
+            forget_unset_clocks(time_us)
         if self._leading_blanks:
-            time_us = np.pad(time_us, (self._leading_blanks, 0), constant_values=NO_TIME)
+            time_us = np.concatenate([np.full(self._leading_blanks, NO_TIME, np.int64), time_us])
         return time_us
 
-    def _parser_for(self, batch: np.ndarray) -> Numbers | Timestamps | None:
+    def _with_zeros(self, value: object) -> str:
+        """As a number, the time 00:05:00 is 500."""
+        text = re.sub(r"\.0$", "", str(value).strip())
+        return text.zfill(digit_count(self._format)) if text.isdigit() else text
+
+    def _parser_for(self, batch: np.ndarray) -> Numbers | Durations | Timestamps | None:
         for value in map(text_of, batch.tolist()):
-            if not is_placeholder(value):
-                if self._format or number(value) is None:
-                    return Timestamps(self._field, self._format)
-                return Numbers(self._field)
+            if is_placeholder(value):
+                continue
+            if is_duration(value, self._format):
+                return Durations(self._field)
+            if self._format or number(value) is None:
+                return Timestamps(self._field, self._format, self._part, self.typed)
+            if self._part is Part.DATE:
+                raise InputError(
+                    "The field {field} has numbers such as {value} for dates. Set `time_format`, "
+                    "such as to %Y%m%d for 20240601, or choose another `dates`.",
+                    field=self._field,
+                    value=value,
+                )
+            return Numbers(self._field)
         return None
 
     def _microseconds(self, values: np.ndarray) -> np.ndarray:
         missing = np.isnan(values)
-        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-        farthest = float(max(lowest, highest, key=abs))
+        farthest = float(max(np.fmin.reduce(values), np.fmax.reduce(values), key=abs))
         if abs(farthest) * self._unit_s > LARGEST_TIME_S:
             raise InputError(
                 "The time {value:.15g} in the field {field} is too large for a `time_unit_s` of "
-                "{unit:g} s. Set `time_unit_s` to 0.001 for milliseconds or 0.000001 for "
-                "microseconds or, for a date in digits, `time_format` to %Y%m%d%H%M%S or similar.",
+                "{unit:g} s. Set `time_unit_s` to 0.001 for milliseconds, 0.000001 for "
+                "microseconds or 0.000000001 for nanoseconds or, for a date in digits, "
+                "`time_format` to %Y%m%d%H%M%S or similar.",
                 value=farthest,
                 field=self._field,
                 unit=self._unit_s,
             )
-        if self._unit_s == 1 and 19000101 <= lowest <= highest <= 20991231:
-            self._refuse_dates_in_digits(values[~missing])
-        if self._unit_s == 1 and 20_000 <= lowest <= highest <= 60_000:
-            self._refuse_spreadsheet_days(values[~missing])
+        if self._checked and self._unit_s == 1 and not missing.all():
+            refuse_other_than_seconds(values[~missing] if missing.any() else values, self._field)
         values[missing] = 0
-        values *= self._unit_s * SECOND_US
+        if self._unit_s == 1e-9:
+            values /= 1000  # 0.001 is no exact float, which shows in numbers so large
+        else:
+            values *= self._unit_s * SECOND_US
         time_us = np.round(values, out=values).astype(np.int64)
         time_us[missing] = NO_TIME
         return time_us
 
-    def _refuse_dates_in_digits(self, values: np.ndarray) -> None:
-        dates = Dates(("%Y%m%d",))
-        if all(dates.code(f"{value:.15g}") is not None for value in np.unique(values)):
-            raise InputError(
-                "The numbers in the field {field}, such as {value:.0f}, look like dates rather "
-                "than seconds. Set `time_format` to %Y%m%d.",
-                field=self._field,
-                value=values[0],
-            )
 
-    def _refuse_spreadsheet_days(self, values: np.ndarray) -> None:
-        """Such days are whole 86,400ths. Seconds at any usual frame rate are whole 600ths."""
-        off_second, off_frame = (abs(values * n - np.round(values * n)) for n in (86_400, 600))
-        if off_second.max() < 0.05 < off_frame.max():
-            raise InputError(
-                "The numbers in the field {field}, such as {value:.15g}, look like a "
-                "spreadsheet's days rather than seconds. Set `time_unit_s` to 86400.",
-                field=self._field,
-                value=values[off_frame.argmax()],
-            )
+class DatesAndTimes:
+    """As `Times`, for a date in one column and the time of day in another."""
+
+    dateless = False
+
+    def __init__(self, date_field: str, time_field: str, unit_s: float, text_format: str) -> None:
+        date_format, clock_format = split_format(strptime_format(text_format))
+        self.dates = Times(date_field, 1, date_format, Part.DATE)
+        self.times = Times(time_field, unit_s, clock_format, Part.CLOCK)
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(False, 1, self.times.clock.zoned)
+
+    @property
+    def without_offset(self) -> int:
+        return self.times.without_offset
+
+    def finish(self) -> np.ndarray:
+        date_us, clock_us = self.dates.finish(), self.times.finish()
+        return np.where((date_us == NO_TIME) | (clock_us == NO_TIME), NO_TIME, date_us + clock_us)

@@ -48,6 +48,7 @@ NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
 POINTS = QgsWkbTypes.Type.Point
 LINES = QgsWkbTypes.Type.LineString
 LINES_M = QgsWkbTypes.Type.LineStringM
+LINES_ZM = QgsWkbTypes.Type.LineStringZM
 MULTI_LINES = QgsWkbTypes.Type.MultiLineString
 
 
@@ -106,6 +107,10 @@ class LayerOutput(Output):
         not_lines = {NO_GEOMETRY: kinds.TypeVector, POINTS: kinds.TypeVectorPoint}
         kind = not_lines.get(self.geometry, kinds.TypeVectorLine)
         return QgsProcessingParameterFeatureSink(self.name, self.label, kind, **self.options)
+
+    def of(self, geometry: Any) -> LayerOutput:
+        """The same output, for a run whose shapes have more dimensions."""
+        return LayerOutput(self.name, self.label, geometry, help=self.help)
 
     def destination(self, run: Run) -> LayerFileDestination | TableDestination | None:
         return layer_destination(run, self.name)

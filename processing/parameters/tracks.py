@@ -2,44 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
-from qgis.core import QgsProcessing, QgsProcessingParameterFeatureSource
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsProcessing,
+    QgsProcessingParameterCrs,
+    QgsProcessingParameterFeatureSource,
+)
 
+from ...core.errors import InputError
+from ...core.fixes.skipped import Reason
 from ...core.language import tr
+from ..reading.layers import input_layer
 from ..reading.points import Points
-from ..reading.summary import log_summary
+from ..reading.summary import SKIPPED, log_summary
 from ..reading.track_layer import TrackLayer, read_tracks
+from ..results.header import read_header
 from ..run import Run
 from .base import Group, Parameter, Total
-from .values import FieldName, Flag, Number, Text
+from .values import FieldName, FieldNames, Flag, Number, Text
 
-_TALLIES = {
-    "rows": Total("POINTS", tr("Rows read")),
-    "no_position": Total("SKIPPED_NO_POSITION", tr("Rows without a position")),
-    "no_id": Total("SKIPPED_NO_ID", tr("Rows without an id")),
-    "no_time": Total("SKIPPED_NO_TIME", tr("Rows without a time")),
-    "no_scene": Total("SKIPPED_NO_SCENE", tr("Rows without a scene")),
-    "outliers": Total("SKIPPED_OUTLIERS", tr("Rows that Movebank marks as outliers")),
-    "single_fix": Total("SKIPPED_SINGLE_FIX", tr("Objects with only one fix")),
-    "merged": Total("MERGED_DUPLICATES", tr("Rows that repeat an id and time")),
+_SKIPPED = {
+    reason: Total(name, SKIPPED[reason])
+    for reason, name in {
+        Reason.NO_POSITION: "SKIPPED_NO_POSITION",
+        Reason.NO_ID: "SKIPPED_NO_ID",
+        Reason.NO_TIME: "SKIPPED_NO_TIME",
+        Reason.NO_SCENE: "SKIPPED_NO_SCENE",
+        Reason.OUTLIER: "SKIPPED_OUTLIERS",
+        Reason.SECOND_POSITION: "SKIPPED_SECOND_POSITIONS",
+        Reason.SPIKE: "SKIPPED_SPIKES",
+        Reason.SINGLE_FIX: "SKIPPED_SINGLE_FIX",
+        Reason.DUPLICATE: "MERGED_DUPLICATES",
+    }.items()
 }
 
 
 class PointLayer(Parameter):
-    def definition(self) -> QgsProcessingParameterFeatureSource:
-        points = QgsProcessing.SourceType.TypeVectorPoint
-        return QgsProcessingParameterFeatureSource(self.name, self.label, [points])
+    """Fixes as points, as rows of a table, or as the vertices of lines with M."""
 
-    def prepare(self, run: Run) -> Points:
-        return Points.of_parameter(run, self.name)
+    def __init__(self, name: str, label: str, *, optional: bool = False, **common: Any) -> None:
+        super().__init__(name, label, **common)
+        self.optional = optional
+
+    def definition(self) -> QgsProcessingParameterFeatureSource:
+        kinds = [QgsProcessing.SourceType.TypeVector]
+        return QgsProcessingParameterFeatureSource(
+            self.name, self.label, kinds, optional=self.optional
+        )
+
+    def prepare(self, run: Run) -> Points | None:
+        if self.optional and not self.is_set(run):
+            return None
+        points = Points.of_parameter(run, self.name)
+        header = points.is_lines and points.has_m and read_header(input_layer(run, self.name))
+        return replace(points, origin=header.source) if header else points
+
+
+class Crs(Parameter):
+    def definition(self) -> QgsProcessingParameterCrs:
+        return QgsProcessingParameterCrs(self.name, self.label, optional=True)
+
+    def prepare(self, run: Run) -> str:
+        """Its code or WKT; empty when not given. It may be that of a layer or the project."""
+        crs = run.algorithm.parameterAsCrs(run.parameters, self.name, run.context)
+        given = run.parameters.get(self.name)
+        if not crs.isValid() and isinstance(given, str) and given:
+            raise InputError('`crs` is "{given}", which is none. Try EPSG:4326.', given=given)
+        if crs.authid() and not crs.authid().startswith("USER:"):
+            return crs.authid()
+        return crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED)
 
 
 class TrackInput(Group):
     INPUT = PointLayer(
         "INPUT",
         tr("Points"),
-        help=tr("One point per fix, in any order and any CRS, or on a plane without a CRS."),
+        help=tr(
+            "A point for each fix, in any order and any CRS. Or a table with coordinates, such "
+            "as a CSV file or a sheet. Or lines with times as M."
+        ),
     )
     ID_FIELD = FieldName(
         "ID_FIELD",
@@ -49,11 +94,53 @@ class TrackInput(Group):
     TIME_FIELD = FieldName(
         "TIME_FIELD",
         tr("Time field"),
-        optional=False,
         help=tr(
             "Date-times, dates, numbers or text. Offsets such as +02:00 count; a time without "
-            "one is taken as written, whatever this computer's time zone."
+            "one is taken as written, whatever this computer's time zone. Lines with "
+            "times as M need none."
         ),
+    )
+    KEEP_FIELDS = FieldNames(
+        "KEEP_FIELDS",
+        tr("Fields to copy to the results"),
+        advanced=True,
+        help=tr(
+            "Such as vessel type, team or sex. A value that varies is taken at the closest "
+            "approach, or else at the start."
+        ),
+    )
+    X_FIELD = FieldName(
+        "X_FIELD",
+        tr("X or longitude field"),
+        advanced=True,
+        help=tr("For a table whose coordinates have none of the usual names, such as lon or x."),
+    )
+    Y_FIELD = FieldName(
+        "Y_FIELD",
+        tr("Y or latitude field"),
+        advanced=True,
+        help=tr("For a table whose coordinates have none of the usual names, such as lat or y."),
+    )
+    CRS = Crs(
+        "CRS",
+        tr("CRS of the coordinates"),
+        advanced=True,
+        help=tr(
+            "Unset, it is the layer's. In a table, fields named as longitude and latitude are "
+            "EPSG:4326, and others lie on a plane."
+        ),
+    )
+    LOCAL = Flag(
+        "LOCAL",
+        tr("Coordinates are on a pitch, stage or other plane"),
+        advanced=True,
+        help=tr("Ignores the layer's CRS. Lengths are then in the unit of the coordinates."),
+    )
+    DATE_FIELD = FieldName(
+        "DATE_FIELD",
+        tr("Date field (if the time has no date)"),
+        advanced=True,
+        help=tr("For files with the date in one field and the time of day in another."),
     )
     TIME_UNIT = Number(
         "TIME_UNIT",
@@ -88,47 +175,62 @@ class TrackInput(Group):
         advanced=True,
         help=tr("Z is in metres, unless the CRS states another vertical unit or is missing."),
     )
+    MAX_SPEED = Number(
+        "MAX_SPEED",
+        tr("Drop spikes faster than (m/s; not set = automatic, 0 = keep all)"),
+        None,
+        advanced=True,
+        help=tr(
+            "A spike is a fix, or a short run of fixes, that leaves the track and comes back. "
+            "Unset, it is dropped if that takes a speed far beyond the object's own."
+        ),
+    )
     OBJECTS = Total("OBJECTS", tr("Objects read"))
+    POINTS = Total("POINTS", tr("Rows read"))
     MEMBERS = (
-        *(INPUT, ID_FIELD, TIME_FIELD, TIME_UNIT, TIME_FORMAT, Z_FIELD, USE_Z),
-        *(OBJECTS, *_TALLIES.values()),
+        *(INPUT, ID_FIELD, TIME_FIELD, KEEP_FIELDS, X_FIELD, Y_FIELD, CRS, LOCAL),
+        *(DATE_FIELD, TIME_UNIT, TIME_FORMAT, Z_FIELD, USE_Z, MAX_SPEED),
+        *(OBJECTS, POINTS, *_SKIPPED.values()),
     )
 
-    def read(
-        self,
-        run: Run,
-        scene_field: str = "",
-        context_fields: Sequence[str] = (),
-        text_fields: Sequence[str] = (),
-        focus: str = "",
-    ) -> TrackLayer:
-        """Read the tracks, log what became of the rows, and write those totals.
-
-        `context_fields` and `text_fields` both fill `Tracks.context`; the latter are `Categories`
-        even if they hold numbers. `focus` is a QGIS expression.
-        """
-        source = {
-            "id_field": self.ID_FIELD.read(run),
-            "time_field": self.TIME_FIELD.read(run),
-            "scene_field": scene_field,
-            "z_field": self.Z_FIELD.read(run),
-            "use_z": self.USE_Z.read(run),
-            "time_unit": self.TIME_UNIT.read(run),
-            "time_format": self.TIME_FORMAT.read(run),
-        }
-        layer = read_tracks(
-            self.INPUT.prepared(run),
-            source,
-            run.progress,
-            context_fields=context_fields,
-            text_fields=text_fields,
-            focus=focus,
-        )
-        log_summary(run, layer)
-        for count, total in _TALLIES.items():
-            total.write(run, getattr(layer.tally, count))
+    def read(self, run: Run, scene_field: str = "", **asked: Any) -> TrackLayer:
+        """Read INPUT as `read_like` does, and write the totals of what became of its rows."""
+        layer = self.read_like(run, self.INPUT, scene_field, **asked)
+        for reason, total in _SKIPPED.items():
+            total.write(run, layer.tracks.skipped.get(reason.words, 0))
+        self.POINTS.write(run, layer.rows)
         self.OBJECTS.write(run, len(layer.tracks))
         return layer
+
+    def read_like(
+        self, run: Run, parameter: PointLayer, scene_field: str = "", **asked: Any
+    ) -> TrackLayer:
+        """Read a layer with the settings for INPUT, and log it. `asked` goes to `read_tracks`."""
+        points = parameter.prepared(run)
+        fields = self.ID_FIELD, self.TIME_FIELD, self.DATE_FIELD, self.X_FIELD, self.Y_FIELD
+        values = self.LOCAL, self.Z_FIELD, self.USE_Z, self.TIME_UNIT, self.TIME_FORMAT
+        source = {
+            **{member.name.lower(): member.read(run) for member in (*fields, *values)},
+            "scene_field": scene_field,
+            "keep_fields": self.KEEP_FIELDS.read(run),
+            "crs": self.CRS.prepared(run),
+            "max_speed": self.MAX_SPEED.read_if_set(run),
+        }
+        if points.origin:
+            source.update(_as_made(points, points.origin, source))
+        layer = read_tracks(points, source, run.progress, **asked)
+        log_summary(run, layer)
+        return layer
+
+
+def _as_made(lines: Points, origin: Mapping[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Our own lines are clean already, and know their ids, their clock and their heights."""
+    return {
+        **{key: origin[key] for key in ("time_unit", "numeric_time", "utc")},
+        "id_field": given["id_field"] or "id",
+        "use_z": lines.has_z and not given["z_field"],
+        "max_speed": given["max_speed"] or 0,
+    }
 
 
 TRACKS = TrackInput()

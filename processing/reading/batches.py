@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsField
+from qgis.core import QgsField, QgsGeometry
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
 
 from ...core.errors import InputError
@@ -25,11 +26,30 @@ class NeedsProvider(Exception):
 
 @dataclass(frozen=True)
 class RowBatch:
-    xyz: np.ndarray
-    """(n, 3) in the layer's CRS; NaN where missing."""
+    xyzm: np.ndarray
+    """(n, 4) from the geometry, in the layer's CRS; NaN where missing."""
     columns: dict[str, np.ndarray]
     """By field name, as `core.fixes.columns` takes them."""
-    focus: np.ndarray | None = None
+    answers: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
+    """The values of expressions."""
+    fids: np.ndarray | None = None
+    """Only where there is a selection."""
+    lines: np.ndarray | None = None
+    """For vertices, the number of their feature."""
+
+    def __len__(self) -> int:
+        return len(self.xyzm)
+
+    def __getitem__(self, rows: np.ndarray) -> RowBatch:
+        columns, answers = (
+            {name: values[rows] for name, values in by_name.items()}
+            for by_name in (self.columns, self.answers)
+        )
+        return RowBatch(self.xyzm[rows], columns, answers)
+
+
+def no_geometry(count: int) -> np.ndarray:
+    return np.broadcast_to(np.nan, (count, 4))
 
 
 def batch_of(values: Sequence[Any], field: QgsField) -> np.ndarray:
@@ -61,15 +81,15 @@ def plain(value: Any) -> Any:
 
 
 def coordinates(wkbs: np.ndarray) -> np.ndarray:
-    """`RowBatch.xyz` from little-endian WKB: fixed-width records, or bytes and None."""
+    """`RowBatch.xyzm` from little-endian WKB: fixed-width records, or bytes and None."""
     if wkbs.dtype.kind == "V" and not np.ma.is_masked(wkbs):
         return _decoded(np.ma.getdata(wkbs).tobytes(), wkbs.itemsize)
     blobs = objects([blob or b"" for blob in wkbs.tolist()])
     sizes = np.fromiter(map(len, blobs), np.int64, len(blobs))
-    xyz = np.full((len(blobs), 3), np.nan)
+    xyzm = np.full((len(blobs), 4), np.nan)
     for size in np.unique(sizes[sizes > _MULTI_HEADER_BYTES]).tolist():
-        xyz[sizes == size] = _decoded(b"".join(blobs[sizes == size]), size)
-    return xyz
+        xyzm[sizes == size] = _decoded(b"".join(blobs[sizes == size]), size)
+    return xyzm
 
 
 def _decoded(records: bytes, size: int) -> np.ndarray:
@@ -78,12 +98,13 @@ def _decoded(records: bytes, size: int) -> np.ndarray:
     def column(dtype: str, offset: int) -> np.ndarray:
         return np.ndarray(count, dtype, records, offset, size)
 
-    xyz = np.full((count, 3), np.nan)
+    xyzm = np.full((count, 4), np.nan)
     if size <= _MULTI_HEADER_BYTES:
-        return xyz
+        return xyzm
     # The third dimension is flagged by the top bit, or by adding 1000 (3000 with measures).
     types = column("<u4", 1)
     has_z = (types >> 31 == 1) | (types % 2**28 // 1000 % 2 == 1)
+    has_m = (types >> 30 & 1 == 1) | (types % 2**28 // 1000 >= 2)
     kinds = types % 2**28 % 1000
     start = _HEADER_BYTES
     if np.all(kinds == _MULTIPOINT) and np.all(column("<u4", _HEADER_BYTES) == 1):
@@ -93,10 +114,24 @@ def _decoded(records: bytes, size: int) -> np.ndarray:
             "INPUT has features that are not one point each. Every fix needs its own feature and "
             'time; the algorithm "Multipart to singleparts" or "Extract vertices" may help.'
         )
-    xyz[:, 0], xyz[:, 1] = column("<f8", start), column("<f8", start + 8)
+    xyzm[:, 0], xyzm[:, 1] = column("<f8", start), column("<f8", start + 8)
     if has_z.any():
-        xyz[has_z, 2] = column("<f8", start + 16)[has_z]
-    return xyz
+        xyzm[has_z, 2] = column("<f8", start + 16)[has_z]
+    if has_m.any():
+        xyzm[has_m, 3] = column("<f8", size - 8)[has_m]
+    return xyzm
+
+
+def vertices(geometry: QgsGeometry) -> np.ndarray:
+    """`RowBatch.xyzm` of a line with M, part after part."""
+    found = [no_geometry(0)]
+    for part in geometry.constParts():
+        line = part.curveToLine()
+        values = np.frombuffer(line.asWkb().data(), "<f8", offset=_MULTI_HEADER_BYTES)
+        axes = [0, 1, *[2] * line.is3D(), *[3] * line.isMeasure()]
+        found.append(np.full((len(values) // len(axes), 4), np.nan))
+        found[-1][:, axes] = values.reshape(-1, len(axes))
+    return np.concatenate(found)
 
 
 def _is_zoned(value: QDateTime) -> bool:

@@ -17,6 +17,6 @@ def stored_clock(source: dict[str, Any]) -> Clock:
 
 def stored_time_us(clock: Clock, stored: Any) -> int:
     """The inverse of `Clock.values`, for one attribute value, in whichever format it was saved."""
-    times = Times("t_start", clock.unit_s)
+    times = Times("t_start", clock.unit_s, checked=False)
     times.add(objects([plain(stored)]))
     return int(times.finish()[0])

@@ -2,49 +2,24 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from qgis.core import QgsField
 
 from ...core.fixes.assembly import Rows
-from ...core.fixes.columns import Coded, Coder, Measurements, Numbers, objects
+from ...core.fixes.columns import Coded, Coder, Measurements, Numbers, Verbatim, objects
 from ...core.fixes.growing_array import GrowingArray
-from ...core.fixes.times import Times
+from ...core.fixes.times import DatesAndTimes, Times
 from ...core.progress import Progress
-from ..field_types import DATE, DATE_TIME
 from .batches import RowBatch
 from .limits import refuse_too_many
 from .projection import Projection
+from .roles import FieldRoles
 
-_BATCHES_AHEAD = 2
-
-
-@dataclass(frozen=True)
-class FieldRoles:
-    """What each field is read as."""
-
-    time: QgsField
-    time_unit_s: float
-    time_format: str
-    id: QgsField | None
-    scene: QgsField | None
-    height: QgsField | None
-    use_z: bool
-    context: dict[str, tuple[QgsField, bool]]
-    """By the name that was asked for: the field, and whether it is to be categories."""
-    visible: QgsField | None
-    """Movebank's flag, false for outliers."""
-
-    @property
-    def fields(self) -> list[QgsField]:
-        context = [field for field, _ in self.context.values()]
-        fields = [self.time, self.id, self.scene, self.height, self.visible, *context]
-        return list({field.name(): field for field in fields if field is not None}.values())
+_YEAR_1973_US = 10**14
 
 
 def to_rows(
@@ -53,70 +28,93 @@ def to_rows(
     projection: Projection,
     count: int,
     progress: Progress,
-) -> Rows:
-    """Rows without a position are dropped first, so that nothing else in them can offend."""
-    has_own_format = roles.time.type() in (DATE, DATE_TIME)
-    times = Times(roles.time.name(), roles.time_unit_s, "" if has_own_format else roles.time_format)
+) -> tuple[Rows, int]:
+    """The rows, and how many of their times lack the offset that others have."""
+    positions = projection.positions(roles.xy)
+    times, time_parsers = _times(roles)
     ids, scenes, visible = Coder(), Coder(), Coder()
     heights = Numbers(roles.height.name() if roles.height else "Z")
     context = {name: Measurements(name, as_text) for name, (_, as_text) in roles.context.items()}
+    kept = {field.name(): Verbatim() for field in roles.kept}
+    answers: dict[str, Any] = {
+        key: GrowingArray(bool) if expression.is_condition else Measurements(key, as_text=True)
+        for key, expression in roles.expressions.items()
+    }
     parsers: list[tuple[QgsField | None, Any]] = [
-        *[(roles.time, times), (roles.id, ids), (roles.scene, scenes)],
-        *[(roles.height, heights), (roles.visible, visible)],
+        *[*time_parsers, (roles.scene, scenes), (roles.height, heights), (roles.visible, visible)],
         *[(field, context[name]) for name, (field, _) in roles.context.items()],
+        *zip(roles.kept, kept.values()),
     ]
-    xs, ys, focus, read = GrowingArray(float), GrowingArray(float), GrowingArray(bool), 0
-    for batch, xy in _located(batches, projection):
+    read = 0
+    for batch in batches:
         progress(min(read / max(count, 1), 1))
-        read += len(batch.xyz)
+        read += len(batch)
         if read > count:
-            refuse_too_many(read, len(context))
-        placed = np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1])
-        kept = slice(None) if placed.all() else placed
-        xs.add(xy[kept, 0])
-        ys.add(xy[kept, 1])
+            refuse_too_many(read, len(context) + len(kept))
+        if not len(batch):
+            continue
+        xy = [batch.columns[field.name()] for field in roles.xy] if roles.xy else batch.xyzm.T[:2]
+        placed = positions.add(*xy)
+        if roles.id or batch.lines is not None:
+            ids.add(batch.columns[roles.id.name()] if roles.id else np.asarray(batch.lines))
         for field, parser in parsers:
-            if field is not None and placed.any():
-                parser.add(batch.columns[field.name()][kept])
+            if field is not None:
+                parser.add(_only(placed, batch.columns[field.name()]))
+        if isinstance(times, Times) and not roles.time:
+            times.add(batch.xyzm[:, 3])
         if roles.use_z:
-            heights.add(batch.xyz[kept, 2] * projection.z_unit)
-        if batch.focus is not None:
-            focus.add(batch.focus[kept])
+            heights.add(batch.xyzm[:, 2] * projection.z_unit)
+        for key, parser in answers.items():
+            parser.add(batch.answers[key])
 
     def finished(parser: Any) -> Any:
         progress(1)
-        return parser.finish()
+        return parser.take() if isinstance(parser, GrowingArray) else parser.finish()
 
-    x, matches = xs.take(), focus.take()
-    return Rows(
-        ids=finished(ids) if roles.id else Coded(np.zeros(len(x), np.int8), objects(["1"])),
+    x, y, suspect = finished(positions)
+    coded = finished(ids)
+    rows = Rows(
+        ids=coded if len(coded.codes) else Coded(np.zeros(len(x), np.int8), objects(["1"])),
         time_us=finished(times),
         clock=times.clock,
+        dateless=times.dateless,
         x=x,
-        y=ys.take(),
+        y=y,
+        suspect=suspect,
         space=projection.space,
         scenes=finished(scenes) if roles.scene else None,
         heights=finished(heights) if roles.height or roles.use_z else None,
-        context={name: finished(parser) for name, parser in context.items()},
-        focus=matches if len(matches) else None,
+        context={name: finished(parser) for name, parser in {**context, **answers}.items()},
+        kept={name: finished(parser) for name, parser in kept.items()},
         outliers=_false(finished(visible)) if roles.visible else None,
-        unplaced=read - len(x),
     )
+    if roles.m_clock:
+        rows.clock = roles.m_clock
+    elif roles.m_may_be_dates and np.median(rows.time_us) > _YEAR_1973_US:
+        rows.clock = replace(rows.clock, numeric=False, zoned=True)
+    return rows, times.without_offset
 
 
-def _located(
-    batches: Iterable[RowBatch], projection: Projection
-) -> Iterator[tuple[RowBatch, np.ndarray]]:
-    """Projecting takes as long as reading a GeoPackage, so the two overlap."""
-    under_way: deque[tuple[RowBatch, Future[np.ndarray]]] = deque()
-    with ThreadPoolExecutor(1) as projector:
-        for batch in batches:
-            under_way.append((batch, projector.submit(projection.from_map, batch.xyz[:, :2])))
-            if len(under_way) > _BATCHES_AHEAD:
-                ready, xy = under_way.popleft()
-                yield ready, xy.result()
-        for ready, xy in under_way:
-            yield ready, xy.result()
+def _times(roles: FieldRoles) -> tuple[Times | DatesAndTimes, list[tuple[QgsField, Times]]]:
+    if roles.time is None:
+        # Our own measures need no second look at whether they are seconds.
+        return Times("M", roles.time_unit_s, checked=roles.m_clock is None), []
+    times: Times | DatesAndTimes
+    if roles.date is None:
+        times = Times(roles.time.name(), roles.time_unit_s, roles.time_format)
+        parsers = [(roles.time, times)]
+    else:
+        names = roles.date.name(), roles.time.name()
+        times = DatesAndTimes(*names, roles.time_unit_s, roles.time_format)
+        parsers = [(roles.date, times.dates), (roles.time, times.times)]
+    for field, parser in parsers:
+        parser.typed = field.isDateOrTime()
+    return times, parsers
+
+
+def _only(placed: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """Nothing in a row without a position can offend: it may be a row of units or totals."""
+    return column if placed.all() else np.ma.masked_array(column, ~placed)
 
 
 def _false(flags: Coded) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import Any
 
 from qgis.core import (
     QgsDataSourceUri,
+    QgsException,
     QgsExpression,
     QgsProviderConnectionException,
     QgsProviderRegistry,
@@ -47,7 +48,7 @@ class DatabaseTable:
         try:
             metadata = QgsProviderRegistry.instance().providerMetadata(self.provider)
             rows = metadata.createConnection(self.uri.uri(False), {}).executeSql(" ".join(clauses))
-        except QgsProviderConnectionException as error:
+        except (QgsException, QgsProviderConnectionException) as error:
             raise InputError("INPUT could not be read: {why}", why=error) from None
         text_of = {key: text for key, text in rows if isinstance(text, str)}
         return [text_of.get(str(key)) for key in keys]

@@ -1,20 +1,30 @@
-"""Reads the whole of a GeoPackage, Shapefile or the like through GDAL's Arrow stream."""
+"""Reads a GeoPackage, CSV file, Shapefile or the like through GDAL's Arrow stream."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import numpy as np
 from qgis.core import QgsField
 
 from ..field_types import BOOLEAN, DOUBLE, TEXT
-from .batches import NeedsProvider, RowBatch, coordinates
+from .batches import NeedsProvider, RowBatch, coordinates, no_geometry
 from .gdal_errors import GdalError, gdal_failures
 from .layers import LayerFile
+from .points import Points
 
-_DRIVERS = {"GPKG", "ESRI Shapefile", "FlatGeobuf", "GeoJSON", "GeoJSONSeq", "CSV", "GPX"}
-_KNOWN_PARTS = {"path", "layerName", "layerId", "openOptions"}
+_DRIVERS = {
+    "GPKG",
+    "ESRI Shapefile",
+    "FlatGeobuf",
+    "GeoJSON",
+    "GeoJSONSeq",
+    "CSV",
+    "GPX",
+    "Parquet",
+}
+_KNOWN_PARTS = {"path", "layerName", "layerId", "openOptions", "subset"}
 _BATCH_ROWS = 32768
 
 
@@ -31,38 +41,52 @@ def opened(file: LayerFile, *options: str) -> tuple[Any, Any]:
     return dataset, layer
 
 
-def ogr_batches(file: LayerFile, fields: Sequence[QgsField], count: int) -> Iterator[RowBatch]:
+def ogr_batches(
+    points: Points, file: LayerFile, fields: Sequence[QgsField], with_geometry: bool
+) -> Generator[RowBatch, None, None]:
     """Dates and times come as text: as timestamps, older GDALs would drop their offsets."""
     from osgeo import ogr
 
     has_arrow = hasattr(ogr.Layer, "GetArrowStreamAsNumPy")
     if not has_arrow or file.driver not in _DRIVERS or set(file.parts) - _KNOWN_PARTS:
         raise NeedsProvider
+    count, with_fids = 0, points.selection is not None
     try:
         with gdal_failures() as failures:
             # Without recoding, a Shapefile gives the bytes that QGIS decodes.
             dataset, layer = opened(file, *["ENCODING="] * (file.driver == "ESRI Shapefile"))
-            query = dataset.ExecuteSQL(_select(layer, fields, file.driver == "GPKG"))
+            select = _select(layer, fields, file.driver == "GPKG", with_geometry, with_fids)
+            query = dataset.ExecuteSQL(
+                f"{select} WHERE {points.subset}" if points.subset else select
+            )
             failures.check(query is not None)
             stream = None
             try:
                 stream = query.GetArrowStreamAsNumPy(
-                    ["INCLUDE_FID=NO", f"MAX_FEATURES_IN_BATCH={_BATCH_ROWS}"]
+                    [
+                        f"INCLUDE_FID={'YES' if with_fids else 'NO'}",
+                        f"MAX_FEATURES_IN_BATCH={_BATCH_ROWS}",
+                    ]
                 )
-                for arrays in stream:
-                    batch = _batch(arrays, fields, file.encoding)
-                    count -= len(batch.xyz)
+                for arrays in map(dict, stream):
+                    fids = (
+                        arrays.pop(query.GetFIDColumn() or "OGC_FID", None) if with_fids else None
+                    )
+                    batch = _batch(arrays, fids, fields, file.encoding, with_geometry)
+                    count += len(batch)
                     yield batch
             finally:
                 del stream
                 dataset.ReleaseResultSet(query)
     except (GdalError, UnicodeError):
         raise NeedsProvider from None
-    if count:
+    if 0 <= points.total != count:
         raise NeedsProvider
 
 
-def _select(layer: Any, fields: Sequence[QgsField], is_sqlite: bool) -> str:
+def _select(
+    layer: Any, fields: Sequence[QgsField], is_sqlite: bool, with_geometry: bool, with_fids: bool
+) -> str:
     from osgeo import ogr
 
     def quoted(name: str) -> str:
@@ -71,9 +95,12 @@ def _select(layer: Any, fields: Sequence[QgsField], is_sqlite: bool) -> str:
         return f'"{name}"'
 
     types = {field.GetName(): field.GetType() for field in layer.schema}
-    if layer.GetLayerDefn().GetGeomFieldCount() != 1:
+    if with_geometry and layer.GetLayerDefn().GetGeomFieldCount() != 1:
         raise NeedsProvider
-    columns = [quoted(layer.GetGeometryColumn())] if is_sqlite else []
+    if is_sqlite and with_fids and not layer.GetFIDColumn():
+        raise NeedsProvider
+    implied = [layer.GetFIDColumn()] * with_fids + [layer.GetGeometryColumn()] * with_geometry
+    columns = [*map(quoted, implied)] if is_sqlite else []
     for position, field in enumerate(fields):
         column, stored = quoted(field.name()), types.get(field.name())
         if field.isDateOrTime() and stored in (ogr.OFTDate, ogr.OFTTime, ogr.OFTDateTime):
@@ -88,15 +115,22 @@ def _select(layer: Any, fields: Sequence[QgsField], is_sqlite: bool) -> str:
     return " ".join(["SELECT", ", ".join(columns), "FROM", quoted(layer.GetName())])
 
 
-def _batch(arrays: dict[str, np.ndarray], fields: Sequence[QgsField], encoding: str) -> RowBatch:
-    arrays = dict(arrays)
+def _batch(
+    arrays: dict[str, np.ndarray],
+    fids: np.ndarray | None,
+    fields: Sequence[QgsField],
+    encoding: str,
+    with_geometry: bool,
+) -> RowBatch:
+    count = len(next(iter(arrays.values())))
     columns = {
         field.name(): _checked(arrays.pop(f"movesig_{position}"), field, encoding)
         for position, field in enumerate(fields)
     }
-    if len(arrays) != 1:
+    if with_geometry and len(arrays) != 1:
         raise NeedsProvider
-    return RowBatch(coordinates(*arrays.values()), columns)
+    xyzm = coordinates(*arrays.values()) if with_geometry else no_geometry(count)
+    return RowBatch(xyzm, columns, fids=None if fids is None else fids.copy())
 
 
 def _checked(column: np.ndarray, field: QgsField, encoding: str) -> np.ndarray:

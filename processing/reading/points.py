@@ -1,9 +1,10 @@
-"""A snapshot of a point layer that any thread can read."""
+"""A snapshot of a layer of fixes that any thread can read."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
@@ -20,9 +21,10 @@ from qgis.core import (
 )
 
 from ...core.errors import InputError
+from ...core.language import tr
 from ..run import Run
 from .database import DatabaseTable
-from .layers import LayerFile, input_layer, layer_name
+from .layers import OGR, LayerFile, input_layer, layer_name
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,11 @@ class Points:
     features: QgsVectorLayerFeatureSource
     fields: QgsFields
     crs: QgsCoordinateReferenceSystem
-    has_z: bool
+    wkb_type: Any
+    total: int
+    """The layer's features; negative if they are not counted."""
     count: int
-    """At most this many features will be read; negative if unknown."""
+    """About this many features will be read; negative if unknown."""
     name: str
     layer_id: str
     """Empty unless the layer is in a project."""
@@ -44,10 +48,16 @@ class Points:
     table: DatabaseTable | None
     edits: Mapping[int, Mapping[int, Any]]
     """Unsaved values by feature id and field index."""
-    shows_whole_file: bool
+    is_modified: bool
+    subset: str
+    """The layer's own filter, in its provider's language."""
     selection: frozenset[int] | None = None
     limit: int = -1
     filter: str = ""
+    parameter: str = "INPUT"
+    """For messages."""
+    origin: Mapping[str, Any] | None = None
+    """For lines that this plugin made of tracks, the `TrackLayer.source` of those."""
 
     @classmethod
     def of(cls, layer: QgsVectorLayer, part: Any = None, context: Any = None) -> Points:
@@ -64,23 +74,29 @@ class Points:
         if part and part.selectedFeaturesOnly:
             selection = frozenset(layer.selectedFeatureIds())
         limit, row_filter = part.featureLimit if part else -1, getattr(part, "filterExpression", "")
-        count = layer.featureCount() if selection is None else len(selection)
+        file = LayerFile.of(layer)
+        # Counting the rows of a CSV file takes nearly as long as reading them.
+        csv_file = file if file and file.provider == OGR and file.driver == "CSV" else None
+        total = -1 if csv_file else layer.featureCount()
+        count = _estimated_lines(csv_file.path) if csv_file else total
+        count = count if selection is None else len(selection)
         subset = layer.subsetString().strip()
         rows_match = not (layer.dataProvider().transaction() or subset[:6].upper() == "SELECT")
-        is_part = selection is not None or limit >= 0 or bool(row_filter or subset)
         return cls(
             features=QgsVectorLayerFeatureSource(layer),
             fields=layer.fields(),
-            crs=layer.crs(),
-            has_z=QgsWkbTypes.hasZ(layer.wkbType()),
+            crs=layer.crs() if layer.isSpatial() else QgsCoordinateReferenceSystem(),
+            wkb_type=layer.wkbType(),
+            total=total,
             count=count if limit < 0 else min(count, limit),
             name=layer_name(layer),
             layer_id=layer.id() if project and project.mapLayer(layer.id()) else "",
             expression_context=scopes,
-            file=LayerFile.of(layer) if rows_match else None,
+            file=file if rows_match else None,
             table=DatabaseTable.of(layer),
             edits=layer.editBuffer().changedAttributeValues() if layer.isEditable() else {},
-            shows_whole_file=not (is_part or layer.isModified()),
+            is_modified=layer.isModified(),
+            subset=subset,
             selection=selection,
             limit=limit,
             filter=row_filter,
@@ -93,15 +109,46 @@ class Points:
             raise InputError("{name} could not be opened as a layer.", name=name)
         value = run.parameters[name]
         part = value if isinstance(value, QgsProcessingFeatureSourceDefinition) else None
-        return cls.of(layer, part, run.context)
+        return replace(cls.of(layer, part, run.context), parameter=name)
+
+    @property
+    def is_spatial(self) -> bool:
+        return self.wkb_type != QgsWkbTypes.Type.NoGeometry
+
+    @property
+    def is_lines(self) -> bool:
+        return QgsWkbTypes.geometryType(self.wkb_type) == QgsWkbTypes.GeometryType.LineGeometry
+
+    @property
+    def has_z(self) -> bool:
+        return QgsWkbTypes.hasZ(self.wkb_type)
+
+    @property
+    def has_m(self) -> bool:
+        return QgsWkbTypes.hasM(self.wkb_type)
+
+    @property
+    def field_names(self) -> str:
+        return ", ".join(self.fields.names()[:60])
+
+    @property
+    def header_advice(self) -> str:
+        if self.is_spatial:
+            return ""
+        return tr(
+            "If those are not the names of its columns, the first row is no header. Delete the "
+            "rows above the header, or skip them with Layer > Add Layer > Add Delimited Text Layer."
+        )
 
     def field(self, name: str) -> QgsField:
         index = self.fields.lookupField(name)
         if index < 0:
             raise InputError(
-                'INPUT has no field "{name}". Its fields are: {names}.',
+                '{parameter} has no field "{name}". Its fields are: {names}. {advice}',
+                parameter=self.parameter,
                 name=name,
-                names=", ".join(self.fields.names()[:60]),
+                names=self.field_names,
+                advice=self.header_advice,
             )
         return self.fields.at(index)
 
@@ -112,37 +159,16 @@ class Points:
 
 
 def _refuse_other_geometry(layer: QgsVectorLayer) -> None:
-    kinds = QgsWkbTypes.GeometryType
-    if layer.geometryType() in (kinds.LineGeometry, kinds.PolygonGeometry):
-        raise InputError(
-            "INPUT must be a point layer, with a feature for each fix. In a GPX file that is "
-            "track_points, opened as FILE.gpx|layername=track_points."
-        )
+    if layer.geometryType() == QgsWkbTypes.GeometryType.PolygonGeometry:
+        raise InputError("INPUT must have a point or a row for each fix, or lines with times as M.")
     if not layer.isSpatial() and "xField=" in layer.source():
         raise InputError(
             "INPUT has no points: the file has no rows, or QGIS can read none of its coordinates. "
             "They must be plain numbers; for decimal commas, add &decimalPoint=, to its address."
         )
-    if not layer.isSpatial():
-        file, names = LayerFile.of(layer), layer.fields().names()
-        x, y = _likely(names, "lon", "lng", "east", "x"), _likely(names, "lat", "north", "y")
-        raise InputError(
-            "INPUT is a table without geometry. Open it as points with Layer > Add Layer > Add "
-            "Delimited Text Layer, which can also skip title rows. In a script or qgis_process, "
-            'pass INPUT="delimitedtext://{url}?type=csv&xField={x}&yField={y}{crs}", with your '
-            "coordinate fields, &crs=EPSG:... if they have a CRS, and &delimiter=; and "
-            "&decimalPoint=, if the file needs them.",
-            url=file.path.resolve().as_uri() if file else "file:///path/to/table.csv",
-            x=x,
-            y=y,
-            crs="&crs=EPSG:4326" if "lat" in y.lower() else "",
-        )
 
 
-def _likely(names: list[str], *hints: str) -> str:
-    """The field that the first hint occurs in; a one-letter hint must be the whole name."""
-    for hint in hints:
-        for name in names:
-            if hint == name.lower() or (len(hint) > 1 and hint in name.lower()):
-                return name
-    return hints[-1].upper()
+def _estimated_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        start = file.read(1 << 18)
+    return path.stat().st_size * start.count(b"\n") // max(len(start), 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,18 @@ from qgis.core import (
     QgsCoordinateTransform,
     QgsCoordinateTransformContext,
     QgsCsException,
+    QgsField,
     QgsGeometry,
 )
 
-from ...core.errors import InputError
+from ...core.fixes.positions import Positions
+from ...core.language import tr
 from ...core.space import EQUATORIAL_RADIUS_M, Space, geographic
 from .gdal_errors import gdal_failures
 
 _LINE_HEADER = struct.Struct("<BII")
 _BLOCK_POINTS = 1 << 16
 _EARTH_RADIUS_TOLERANCE = 0.01
-_AIS_NO_POSITION = (181, 91)
 
 
 class Projection:
@@ -39,7 +41,7 @@ class Projection:
         self.space = Space.PLANE
         self.z_unit = 1.0
         """Metres per unit of Z. Only a CRS with a vertical part says anything about Z."""
-        self._runs_to_360 = False
+        self._positions: Positions | None = None
         if self.crs.isValid():
             with gdal_failures():
                 self._place_on_earth(spatial_reference(self.crs))
@@ -69,23 +71,23 @@ class Projection:
             return 360 / self._degrees_per_unit
         return 2 * np.pi * EQUATORIAL_RADIUS_M if self.crs.authid() == "EPSG:3857" else None
 
-    def from_map(self, xy: np.ndarray) -> np.ndarray:
-        """(n, 2) degrees on the Earth, else `xy` itself. Missing positions stay NaN."""
+    def positions(self, fields: Sequence[QgsField] | None) -> Positions:
+        """The parser for coordinates in this CRS."""
+        names = (fields[0].name(), fields[1].name()) if fields else ("X", "Y")
         if self.space is Space.PLANE:
-            return xy
-        known = np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1])
-        if self.crs.isGeographic():
-            known &= (xy[:, 0] != _AIS_NO_POSITION[0]) | (xy[:, 1] != _AIS_NO_POSITION[1])
-            self._refuse_outside(xy, known & ((abs(xy[:, 0]) > 360) | (abs(xy[:, 1]) > 90)))
-            self._runs_to_360 |= bool(np.any(known & (xy[:, 0] > 180)))
-        if known.all():
-            degrees = _transformed(xy, self._to_angles)
-        else:
-            degrees = np.full(xy.shape, np.nan)
-            degrees[known] = _transformed(xy[known], self._to_angles)
-        degrees = degrees * self._degrees_per_unit
-        self._refuse_outside(xy, known & ~(abs(degrees[:, 1]) <= 90))
-        return degrees
+            return Positions(self.space, tr("a plane"), names)
+        in_degrees = self.crs.isGeographic() and self._degrees_per_unit == 1
+        self._positions = Positions(
+            self.space, self.name, names, None if in_degrees else self._degrees
+        )
+        return self._positions
+
+    @property
+    def name(self) -> str:
+        return f"{self.crs.authid()} {self.crs.description()}".strip()
+
+    def _degrees(self, xy: np.ndarray) -> np.ndarray:
+        return _transformed(xy, self._to_angles) * self._degrees_per_unit
 
     def to_map(self, ground: np.ndarray) -> np.ndarray:
         """(n, 2) coordinates in the layer's CRS, with longitudes up to 360 if the layer's are."""
@@ -94,21 +96,9 @@ class Projection:
         xy = _transformed(
             np.column_stack(geographic(ground)) / self._degrees_per_unit, self._to_map
         )
-        if self._runs_to_360:
+        if self._positions and self._positions.run_to_360:
             xy[:, 0] %= self.world_width
         return xy
-
-    def _refuse_outside(self, xy: np.ndarray, outside: np.ndarray) -> None:
-        if outside.any():
-            x, y = xy[outside.argmax()]
-            raise InputError(
-                "The point ({x:.10g}, {y:.10g}) lies outside the layer's CRS, {crs}. Set the CRS "
-                "that the coordinates are really in, or no CRS for a pitch, a stage or another "
-                "local plane. If only X and Y are swapped, open the file again.",
-                x=x,
-                y=y,
-                crs=f"{self.crs.authid()} {self.crs.description()}".strip(),
-            )
 
 
 def spatial_reference(crs: QgsCoordinateReferenceSystem) -> Any:
@@ -131,7 +121,7 @@ def _transformed(xy: np.ndarray, transform: QgsCoordinateTransform) -> np.ndarra
 
 
 def _as_line(xy: np.ndarray, transform: QgsCoordinateTransform) -> np.ndarray:
-    """QGIS transforms many points in one call only as a line. NaN from the first failure on.
+    """QGIS transforms many points in one call only as a line. NaN for those that fail.
 
     pyproj is no faster to speak of, and its 3.7 crashes on a thread that Qt uses twice.
     """
@@ -144,6 +134,5 @@ def _as_line(xy: np.ndarray, transform: QgsCoordinateTransform) -> np.ndarray:
         moved, half = np.full(xy.shape, np.nan), len(xy) // 2
         if half:
             moved[:half] = _as_line(xy[:half], transform)
-            if np.isfinite(moved[:half]).all():
-                moved[half:] = _as_line(xy[half:], transform)
+            moved[half:] = _as_line(xy[half:], transform)
         return moved

@@ -18,7 +18,7 @@ from ...core.fixes.columns import objects
 from ...core.fixes.growing_array import GrowingArray
 from ...core.fixes.numerals import text_of
 from ...core.progress import Progress
-from ..field_types import DATE_TIME, TEXT
+from ..field_types import BOOLEAN, DATE_TIME, TEXT
 from .batches import plain
 from .gdal_errors import gdal_failures
 from .layers import DELIMITED_TEXT, LayerFile
@@ -35,6 +35,14 @@ def is_distorted(points: Points, field: QgsField) -> bool:
     if points.file.provider == DELIMITED_TEXT:
         return not field.isNumeric() and field.type() != TEXT
     return field.type() == DATE_TIME
+
+
+def as_read(points: Points, field: QgsField | None) -> QgsField | None:
+    """The field with the type in which its values arrive."""
+    if field is None or field.isNumeric() or field.type() == TEXT:
+        return field
+    is_boolean = field.type() == BOOLEAN and not is_distorted(points, field)
+    return field if is_boolean else QgsField(field.name(), TEXT)
 
 
 class StoredText:

@@ -2,59 +2,64 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from ...core.clock import SECOND_US
+from ...core.fixes.skipped import Reason
+from ...core.fixes.time_checks import usual_speed
 from ...core.language import tr
 from ...core.space import Space
-from ...core.tracks import Tracks
 from ..run import Run
 from .track_layer import TrackLayer
 
 _ORBITAL_SPEED_M_S = 8000
-_SAMPLED_STEPS = 1000
+SKIPPED = {
+    Reason.NO_POSITION: tr("Rows skipped for having no position"),
+    Reason.NO_ID: tr("Rows skipped for having no id"),
+    Reason.NO_TIME: tr("Rows skipped for having no time"),
+    Reason.NO_SCENE: tr("Rows skipped for having no scene"),
+    Reason.OUTLIER: tr("Rows skipped as Movebank's outliers"),
+    Reason.SECOND_POSITION: tr("Rows skipped as a second position for one id and time"),
+    Reason.DUPLICATE: tr("Rows merged with another of the same id and time"),
+    Reason.SPIKE: tr("Fixes skipped as spikes"),
+    Reason.SINGLE_FIX: tr("Objects skipped for having only one fix"),
+}
 
 
 def log_summary(run: Run, layer: TrackLayer) -> None:
-    tracks, tally = layer.tracks, layer.tally
+    tracks, source = layer.tracks, layer.source
     run.log(
         "Read {rows:,} rows: {fixes:,} fixes of {objects:,} objects, from {first} to {last}.",
-        rows=tally.rows,
+        rows=layer.rows,
         fixes=len(tracks.time_us),
         objects=len(tracks),
         first=tracks.clock.text(tracks.time_us[tracks.offsets[:-1]].min()),
         last=tracks.clock.text(tracks.time_us[tracks.offsets[1:] - 1].max()),
     )
+    if source["x_field"]:
+        run.log(
+            "The coordinates are the fields {x} and {y}, in {crs}.",
+            x=source["x_field"],
+            y=source["y_field"],
+            crs=layer.projection.name or tr("no CRS"),
+        )
+    if not source["time_field"]:
+        run.log("The times are the geometry's M values.")
     for count, what in (
-        (tally.no_position, tr("Rows skipped for having no position")),
-        (tally.no_id, tr("Rows skipped for having no id")),
-        (tally.no_time, tr("Rows skipped for having no time")),
-        (tally.no_scene, tr("Rows skipped for having no scene")),
-        (tally.outliers, tr("Rows skipped as Movebank's outliers (visible is false)")),
-        (tally.merged, tr("Rows merged with another of the same id and time")),
-        (tally.single_fix, tr("Objects skipped for having only one fix")),
-        (tally.no_height, tr("Missing heights interpolated, or 0 for objects without any")),
+        *[(tracks.skipped.get(reason.words), what) for reason, what in SKIPPED.items()],
+        (layer.filled_heights, tr("Missing heights interpolated, or 0 for objects without any")),
+        (layer.without_offset, tr("Times taken as UTC, as they lack the offset that others have")),
     ):
         if count:
             run.warn("{what}: {count:,}.", what=what, count=count)
+    if Reason.SPIKE.words in tracks.skipped:
+        run.log("Inspect tracks shows the spikes on the map. To keep them, set MAX_SPEED to 0.")
     if layer.id_field is None:
         run.log("There is no ID_FIELD, so all points are one object.")
-    if tracks.space is Space.PLANE:
+    if tracks.space is Space.PLANE and not source["local"]:
         run.log(
             "The layer has no CRS on the Earth, so lengths are in the unit of its coordinates. "
-            "If those are degrees, set the CRS."
+            "If those are degrees, set `crs`."
         )
-    elif _median_speed(tracks) > _ORBITAL_SPEED_M_S:
+    elif tracks.space is Space.EARTH and usual_speed(tracks) > _ORBITAL_SPEED_M_S:
         run.warn(
-            "The objects move faster than satellites. Check TIME_UNIT and the layer's CRS: a "
-            "pitch, a stage or another local plane should have none."
+            "The objects move faster than satellites. Check TIME_UNIT and the layer's CRS: for a "
+            "pitch, a stage or another plane, set LOCAL."
         )
-
-
-def _median_speed(tracks: Tracks) -> float:
-    steps = np.linspace(0, len(tracks.time_us) - 2, _SAMPLED_STEPS, dtype=np.int64)
-    steps = steps[~np.isin(steps + 1, tracks.offsets)]
-    lengths = np.linalg.norm(tracks.ground[steps + 1] - tracks.ground[steps], axis=1)
-    return (
-        float(np.median(lengths / (tracks.time_us[steps + 1] - tracks.time_us[steps]))) * SECOND_US
-    )

@@ -1,10 +1,11 @@
-"""Reads the whole of a delimited-text layer with Python's own CSV reader."""
+"""Reads a delimited-text layer with Python's own CSV reader."""
 
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from qgis.core import QgsField, QgsFields
@@ -14,13 +15,15 @@ from ...core.errors import InputError
 from ...core.fixes.columns import objects
 from ...core.fixes.numerals import number
 from ..field_types import DOUBLE
-from .batches import NeedsProvider, RowBatch, batch_of
+from .batches import NeedsProvider, RowBatch, batch_of, no_geometry
 from .layers import LayerFile
+from .points import Points
 
 _BATCH_ROWS = 4096
 _UNDERSTOOD = {
     *("type", "delimiter", "decimalPoint", "skipLines", "encoding", "xField", "yField", "crs"),
     *("detectTypes", "maxFields", "spatialIndex", "subsetIndex", "watchFile", "quiet", "field"),
+    *("subset", "geomType"),
 }
 _DEFAULTS = {"quote": '"', "escape": '"', "useHeader": "yes", "trimFields": "no", "xyDms": "no"}
 
@@ -39,52 +42,59 @@ def with_options(file: LayerFile, options: dict[str, str]) -> str:
 
 
 def text_batches(
-    file: LayerFile, fields: Sequence[QgsField], all_fields: QgsFields, count: int
-) -> Iterator[RowBatch]:
+    points: Points, file: LayerFile, fields: Sequence[QgsField], with_geometry: bool
+) -> Generator[RowBatch, None, None]:
     """Rows that the layer hides for their unreadable coordinates come without a position."""
     options = text_options(file)
     delimiter = options.get("delimiter", ",").replace("\\t", "\t")
     unusual = {key for key, value in options.items() if _DEFAULTS.get(key) != value.lower()}
     if unusual - _UNDERSTOOD or options.get("type", "csv") != "csv" or len(delimiter) != 1:
         raise NeedsProvider
+    if with_geometry != points.is_spatial:
+        raise NeedsProvider
     encoding = options.get("encoding", "UTF-8").upper().replace("UTF-8", "utf-8-sig")
     point = options.get("decimalPoint") or "."
     try:
         with file.path.open(encoding=encoding) as lines:
-            rows = csv.reader(
-                islice(lines, int(options.get("skipLines", 0)), None),
-                delimiter=delimiter,
-                strict=True,
-            )
+            skipped = int(options.get("skipLines", 0))
+            rows = csv.reader(islice(lines, skipped, None), delimiter=delimiter, strict=True)
             header = [name.strip() for name in next(rows, [])]
-            x, y = (_position(header, all_fields, options[axis]) for axis in ("xField", "yField"))
-            positions = [_position(header, all_fields, field.name()) for field in fields]
-            width = max(x, y, *positions) + 1
+            axes = [options[axis] for axis in ("xField", "yField") if with_geometry]
+            xy = [_position(header, points.fields, name) for name in axes]
+            positions = [_position(header, points.fields, field.name()) for field in fields]
+            width = max([*xy, *positions]) + 1
             shown = placed = 0
-            while batch := list(islice(rows, _BATCH_ROWS)):
-                batch = [
-                    row + [""] * width if len(row) < width else row for row in batch if any(row)
-                ]
-                xyz, hidden = _coordinates(
-                    [row[x] for row in batch], [row[y] for row in batch], point
-                )
+            filled: Iterator[list[Any]] = filter(any, rows)
+            if points.selection is not None:
+                # A feature's id is the number of its line.
+                filled = ([*row, *[""] * (width - len(row)), rows.line_num] for row in filled)
+            while batch := list(islice(filled, _BATCH_ROWS)):
+                batch = [row + [""] * width if len(row) < width else row for row in batch]
+                xyzm, hidden = no_geometry(len(batch)), 0
+                if xy:
+                    xyzm, hidden = _coordinates([[row[at] for row in batch] for at in xy], point)
                 shown += len(batch) - hidden
-                placed += int(np.count_nonzero(np.isfinite(xyz[:, :2]).all(axis=1)))
+                placed += int(np.count_nonzero(np.isfinite(xyzm[:, :2]).all(axis=1)))
                 columns = {
                     field.name(): _column([row[position] for row in batch], field, point)
                     for field, position in zip(fields, positions)
                 }
-                yield RowBatch(xyz, columns)
+                fids = None
+                if points.selection is not None:
+                    fids = np.array([row[-1] for row in batch], np.int64) + skipped
+                yield RowBatch(xyzm, columns, fids=fids)
     except (OSError, csv.Error, LookupError, ValueError):
         raise NeedsProvider from None
-    if placed > count:
+    if points.subset:
+        return
+    if placed > points.total:
         raise InputError(
             "The file has {placed:,} points, but QGIS shows only {count:,}. If it has changed, "
             "open it again. Otherwise it may mix two kinds of line end: save it anew as CSV.",
             placed=placed,
-            count=count,
+            count=points.total,
         )
-    if shown != count:
+    if shown != points.total:
         raise NeedsProvider
 
 
@@ -102,17 +112,18 @@ def _column(texts: list[str], field: QgsField, point: str) -> np.ndarray:
     return batch_of(texts, field)
 
 
-def _coordinates(xs: list[str], ys: list[str], point: str) -> tuple[np.ndarray, int]:
-    """`RowBatch.xyz`, and how many of the rows QGIS leaves out of the layer."""
-    xyz = np.full((len(xs), 3), np.nan)
+def _coordinates(xy: list[list[str]], point: str) -> tuple[np.ndarray, int]:
+    """`RowBatch.xyzm`, and how many of the rows QGIS leaves out of the layer."""
+    xs, ys = xy
+    xyzm = np.full((len(xs), 4), np.nan)
     unreadable = np.zeros(len(xs), bool)
-    for axis, texts in enumerate((xs, ys)):
+    for axis, texts in enumerate(xy):
         column = _column(texts, QgsField("", DOUBLE), point)
-        xyz[:, axis] = np.ma.filled(column, np.nan)
+        xyzm[:, axis] = np.ma.filled(column, np.nan)
         for row in np.flatnonzero(np.ma.getmaskarray(column)).tolist():
             _refuse_misread_number(texts[row])
             unreadable[row] = bool(xs[row] or ys[row])
-    return xyz, int(np.count_nonzero(unreadable))
+    return xyzm, int(np.count_nonzero(unreadable))
 
 
 def _refuse_misread_number(text: str) -> None:

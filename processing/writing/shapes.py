@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 TOLERANCE_OF_EXTENT = 0.002
 MAX_VERTICES_SIMPLIFIED = 2000
-_WKB_LINE_M = 2002
+_WKB_LINE_M, _WKB_LINE_ZM = 2002, 3002
 
 
 def points(layer: TrackLayer, ground: np.ndarray) -> np.ndarray:
@@ -40,15 +40,22 @@ def lines(layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray) -> np.ndar
 
 
 def lines_m(
-    layer: TrackLayer, ground: np.ndarray, offsets: np.ndarray, m: np.ndarray
+    layer: TrackLayer,
+    ground: np.ndarray,
+    offsets: np.ndarray,
+    m: np.ndarray,
+    z: np.ndarray | None = None,
 ) -> np.ndarray:
-    """As `lines`, with the `m` of each position. They are WKB, as shapely may not carry M."""
+    """As `lines`, with the `m` and any `z` of each position. They are WKB: shapely may lack M."""
     xy, taken, offsets = _vertices(layer, ground, offsets)
-    xym = np.column_stack([xy, m[taken]]).astype("<f8")
+    xym = np.column_stack([xy, *(values[taken] for values in (z, m) if values is not None)]).astype(
+        "<f8"
+    )
+    kind = _WKB_LINE_M if z is None else _WKB_LINE_ZM
     wkbs = np.full(len(offsets) - 1, None)
     for run in np.flatnonzero(np.diff(offsets)):
         line = xym[offsets[run] : offsets[run + 1]]
-        wkbs[run] = struct.pack("<BII", 1, _WKB_LINE_M, len(line)) + line.tobytes()
+        wkbs[run] = struct.pack("<BII", 1, kind, len(line)) + line.tobytes()
     return wkbs
 
 

@@ -45,6 +45,10 @@ def compared_journeys(count):
     return tracks, api.compare_trajectories(tracks, context)
 
 
+def trips():
+    return {"trips": api.inspect_tracks(ships(), api.Splitting(split_gap_s=800))}
+
+
 def encounters():
     tracks = ships()
     on_grid = api.PairRule(calculus=api.Calculus.C, step_s=900)
@@ -107,7 +111,7 @@ def fuzzy_model():
     return {"model": model, "similarities": api.similarity_matrix(model.compare(tracks), model)}
 
 
-ANALYSES = [
+ANALYSES = [trips, 
     encounters,
     close_encounters,
     matches,

@@ -28,6 +28,7 @@ def test_any_rows_give_what_grouping_by_hand_gives(seed):
     count = int(random.integers(50, 400))
     scenes, ids = random.integers(0, 3, count), random.integers(0, 5 + 20 * (seed % 4), count)
     times, x, y, speed = random.integers(0, 40, count) * 1.0, *random.normal(size=(3, count))
+    x, y = 100 * times + x / 10, y / 10  # duplicates then lie much closer than a step
     for column in (times, x, speed):
         column[random.random(count) < 0.1] = np.nan
     groups = defaultdict(lambda: defaultdict(list))

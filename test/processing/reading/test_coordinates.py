@@ -62,13 +62,14 @@ def test_no_crs_is_a_plane(kind, tmp_path):
 
 @pytest.mark.parametrize(("crs", "far"), [("EPSG:4326", 95), ("EPSG:32618", 5e9)])
 def test_coordinates_outside_the_crs_name_it(crs, far, tmp_path):
+    assert walk([10, 20, far], [50, 60, far], crs, tmp_path).tracks.skipped == {"no position": 1}
     with pytest.raises(InputError, match=f"{far:.10g}.*{crs}"):
-        walk([10, 20, far], [50, 60, far], crs, tmp_path)
+        walk([10, far, far], [50, far, far], crs, tmp_path)
 
 
 def test_the_ais_code_for_no_position_is_skipped(tmp_path):
     layer = walk([-74, 181, -73], [40, 91, 41], "EPSG:4326", tmp_path)
-    assert layer.tally.no_position == 1
+    assert layer.tracks.skipped == {"no position": 1}
     np.testing.assert_allclose(layer.to_map(layer.tracks.ground)[:, 0], [-74, -73])
 
 

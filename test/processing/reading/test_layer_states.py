@@ -94,7 +94,7 @@ def test_joined_and_virtual_fields(layer, tmp_path):
     found = read(layer, scene_field="team", context_fields=["twice"], focus="team = 'r'")
     assert found.tracks.scene_ids.tolist() == ["g", "r"]
     assert found.tracks.context["twice"].tolist() == [4, 6, 8] * 2
-    assert (found.focus.tolist(), found.tally.no_scene) == ([False, True], 3)
+    assert (found.focus.tolist(), found.tracks.skipped) == ([False, True], {"no scene": 3})
 
 
 @pytest.mark.parametrize(

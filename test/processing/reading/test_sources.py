@@ -20,7 +20,6 @@ from movesig.test.support.layer_files import (
     delimited,
     layer_of,
     read,
-    write_csv,
 )
 
 HEADER = "id,t,x,y,speed,level,flag"
@@ -74,9 +73,9 @@ def test_every_source_gives_the_same_tracks(kind, times, part, tmp_path):
     assert_same_tracks(found.tracks, expected)
     assert found.focus.tolist() == [False, True]
     assert found.tracks.clock.zoned == (times is OFFSETS)
-    tally = found.tally
-    assert (tally.no_id, tally.no_time, tally.single_fix) == (1, 1, 1)
-    assert tally.no_position == layer.featureCount() - 8
+    skipped = dict(found.tracks.skipped)
+    assert skipped.pop("no position", 0) == layer.featureCount() - 8
+    assert skipped == {"no id": 1, "no time": 1, "single fix": 1}
 
 
 @pytest.mark.parametrize("kind", ["delimited", "gpkg"])
@@ -145,9 +144,9 @@ def test_gpx_track_points(part, tmp_path):
 
 @pytest.mark.parametrize("kind", ["delimited", "csv", "gpkg"])
 def test_movebank_outliers_are_skipped(kind, part, tmp_path):
-    rows = [[n, "false" if n == 1 else "true", "a", n, n, n] for n in range(4)]
+    rows = [[n, "false" if n == 1 else "true", "a", n, n, 50] for n in range(4)]
     found = read(layer_of(kind, tmp_path, "event-id,visible,id,t,x,y", rows), part)
-    assert (found.tracks.time_us.tolist(), found.tally.outliers) == ([0, 2e6, 3e6], 1)
+    assert (found.tracks.time_us.tolist(), found.tracks.skipped) == ([0, 2e6, 3e6], {"outlier": 1})
 
 
 def test_a_spreadsheet_export_with_a_title_and_decimal_commas(part, tmp_path):
@@ -180,17 +179,6 @@ def test_a_shapefile_is_decoded_as_the_layer_says(tmp_path):
     layer = layer_of("shp", tmp_path, HEADER, rows_at(WALL_CLOCK))
     layer.setProviderEncoding("ISO-8859-1")
     assert set(read(layer).tracks.ids) <= {feature["id"] for feature in layer.getFeatures()}
-
-
-def test_a_bare_table_shows_an_address_that_works(tmp_path):
-    rows = [[name, t, 10 + t / 1e4, 50 + name / 1e4] for name in (1, 2) for t in range(3)]
-    path = write_csv(tmp_path / "my fixes.csv", "id,t,Longitude,Latitude", rows)
-    with pytest.raises(RuntimeError, match="table without geometry") as refusal:
-        headless.qgis_process("qtclabel", INPUT=path, TIME_FIELD="t", OUTPUT=tmp_path / "o.gpkg")
-    assert "Traceback" not in str(refusal.value)
-    address = str(refusal.value).split('INPUT="')[1].split('"')[0]
-    outcome = headless.run("qtclabel", INPUT=address, ID_FIELD="id", TIME_FIELD="t")
-    assert (outcome["POINTS"], outcome["OBJECTS"]) == (6, 2)
 
 
 def test_skipped_rows_are_in_the_log_and_the_outputs(tmp_path):

@@ -1,0 +1,291 @@
+"""Finds fixes that leave a track and come back at a speed far beyond the object's own.
+
+Each object is judged by its own motion alone. A detour is a short run of fixes between two jumps,
+or between a jump and an end of the track. It is a spike if its jump passes a limit, which is the
+higher the more the detour looks like real motion.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import ragged
+from ..clock import SECOND_US
+from ..errors import InputError
+from ..kinematics import length
+from ..progress import Progress
+from ..space import Space
+from ..threads import map_blocks
+from ..tracks import Tracks
+
+LONGEST_RUN = 10
+FAR_BEYOND = 5
+"""Times the object's own top speed."""
+_STAY_S = 600
+_GPS_NOISE_M = 10
+_WALKING_M_S, _RUNNING_M_S, _DRIVING_M_S, _FLYING_M_S = 2, 8, 40, 300
+_NEAR_NULL_ISLAND_M = 200_000
+"""The nearest land is 570 km from (0, 0)."""
+_ROUNDS = 8
+"""Dropping a spike can lay bare the one beside it."""
+_BLOCK_FIXES = 1 << 16
+
+
+def find_spikes(
+    tracks: Tracks, suspect: np.ndarray | None, max_speed_m_s: float | None, progress: Progress
+) -> np.ndarray:
+    """True for each fix to drop. A run of `suspect` ones, such as at (0, 0), may be any length."""
+    dropped = np.zeros(len(tracks.time_us), bool)
+
+    def clean(block: slice) -> None:
+        offsets = tracks.offsets[block.start : block.stop + 1]
+        span = slice(offsets[0], offsets[-1])
+        fixes = np.arange(span.start, span.stop, dtype=np.int64)
+        motion = _Motion(tracks.time_us[span], tracks.ground[span], offsets - span.start, on_earth)
+        if suspect is not None and suspect[span].any():
+            found = _stranded(motion, suspect[span])
+            dropped[span] = found
+            fixes, motion = fixes[~found], motion.of(~found)
+        if on_earth and max_speed_m_s is None:
+            _refuse_two_objects(motion, tracks, fixes)
+        for _ in range(_ROUNDS):
+            found = _spikes(motion, max_speed_m_s)
+            if not found.any():
+                break
+            dropped[fixes[found]] = True
+            again = np.isin(motion.owner, motion.owner[found]) & ~found
+            fixes, motion = fixes[again], motion.of(again)
+
+    on_earth = tracks.space is Space.EARTH
+    list(map_blocks(clean, ragged.batches(np.diff(tracks.offsets), _BLOCK_FIXES), progress))
+    return dropped
+
+
+class _Motion:
+    """Step s leads from fix s - 1 to fix s. At the ends of tracks it is an edge, of no length."""
+
+    def __init__(
+        self, time_us: np.ndarray, ground: np.ndarray, offsets: np.ndarray, on_earth: bool
+    ) -> None:
+        self.time_us = time_us
+        self.ground = ground
+        self.offsets = offsets
+        self.on_earth = on_earth
+        self.edge = np.zeros(len(time_us) + 1, bool)
+        self.edge[offsets] = True
+        self.length, self.seconds = np.zeros(len(self.edge)), np.ones(len(self.edge))
+        self.length[1:-1] = length(np.diff(ground, axis=0).T)
+        self.seconds[1:-1] = np.diff(time_us) / SECOND_US
+        self.length[offsets], self.seconds[offsets] = 0, 1
+        self.speed = self.length / self.seconds
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        return ragged.owners(self.offsets)
+
+    def of(self, chosen: np.ndarray) -> _Motion:
+        offsets = np.unique(ragged.offsets_of(chosen)[self.offsets])
+        return _Motion(self.time_us[chosen], self.ground[chosen], offsets, self.on_earth)
+
+    def move(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        return (self.ground.take(end, 0, mode="clip") - self.ground.take(start, 0, mode="clip")).T
+
+    def beside(self, values: np.ndarray, steps: np.ndarray, side: int) -> np.ndarray:
+        """The value at the step before (-1) or after (1) each of these, within its track."""
+        return np.where(self.edge[steps], 0, values.take(steps + side, mode="clip"))
+
+
+@dataclass(frozen=True)
+class _Detours:
+    """Each has the fixes `out:back`, and is entered and left by the steps of those numbers."""
+
+    out: np.ndarray
+    back: np.ndarray
+    speed: np.ndarray
+    """Of the faster of those two."""
+
+    def __getitem__(self, chosen: np.ndarray) -> _Detours:
+        return _Detours(self.out[chosen], self.back[chosen], self.speed[chosen])
+
+    def members(self, more: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Their fixes or, with one more, their steps; and the detour of each."""
+        counts = self.back - self.out + more
+        return ragged.ranges(self.out, counts), ragged.owners(ragged.offsets_of(counts))
+
+
+def _spikes(motion: _Motion, max_speed_m_s: float | None) -> np.ndarray:
+    found = np.zeros(len(motion.time_us), bool)
+    detours = _detours(motion, max_speed_m_s)
+    if not len(detours.out):
+        return found
+    if max_speed_m_s is None:
+        detours = detours[detours.speed > _limits(motion, detours)]
+    detours = detours[_first_of_overlapping(detours)]
+    # A good fix between two spikes lies near the ends of their detour.
+    fixes, detour = detours.members()
+    away, jump = np.full(len(fixes), np.inf), np.full(len(fixes), np.inf)
+    for steps, anchors in ((detours.out, detours.out - 1), (detours.back, detours.back)):
+        real = ~motion.edge[steps[detour]]
+        np.minimum(away, length(motion.move(anchors[detour], fixes)), out=away, where=real)
+        np.minimum(jump, motion.length[steps[detour]], out=jump, where=real)
+    found[fixes[away >= jump / 2]] = True
+    return found
+
+
+def _detours(motion: _Motion, max_speed_m_s: float | None) -> _Detours:
+    """Those that are much faster than the track around them, or alone pass `max_speed_m_s`."""
+    limit, least = max_speed_m_s or np.inf, max_speed_m_s or motion.on_earth * _WALKING_M_S
+    speed, size, edge = motion.speed, motion.length, motion.edge
+    noise = _GPS_NOISE_M if motion.on_earth and max_speed_m_s is None else 0
+
+    def jumps(here: slice, beside: slice) -> np.ndarray:
+        # After a gap, a jump is long but not fast.
+        sudden = speed[here] > FAR_BEYOND * speed[beside]
+        sudden |= size[here] > FAR_BEYOND * size[beside]
+        if max_speed_m_s:
+            sudden |= (speed[here] > limit) & (speed[beside] <= limit)
+        starts = edge.copy()
+        starts[here] |= sudden & (size[here] > noise)
+        return np.flatnonzero(starts)
+
+    earlier, later = slice(None, -1), slice(1, None)
+    outs, backs = jumps(later, earlier)[:-1], jumps(earlier, later)
+    track = np.searchsorted(motion.offsets, outs, "right") - 1
+    longest = np.minimum(LONGEST_RUN, (np.diff(motion.offsets)[track] - 1) // 2)
+    first = np.searchsorted(backs, outs, "right")
+    stop = np.searchsorted(backs, np.minimum(outs + longest, motion.offsets[track + 1]), "right")
+    out, back = np.repeat(outs, stop - first), backs[ragged.ranges(first, stop - first)]
+
+    inner, jump = ~(edge[out] | edge[back]), np.maximum(speed[out], speed[back])
+    direct = inner * length(motion.move(out - 1, back))
+    elapsed_us = motion.time_us.take(back, mode="clip") - motion.time_us[out - 1]
+    around = np.maximum(motion.beside(speed, out, -1), motion.beside(speed, back, 1))
+    around = np.maximum(around, direct * SECOND_US / np.maximum(elapsed_us, 1))
+    returns = ~inner | (direct < np.minimum(size[out], size[back]))
+    found = returns & (jump > FAR_BEYOND * around)
+    found |= (around <= limit) & (
+        np.where(returns, jump, np.minimum(speed[out], speed[back])) > limit
+    )
+    found &= jump > least
+    # The good fixes before an early spike are no detour, though a jump ends them.
+    taken = np.concatenate([out[found & inner], back[found & inner]])
+    found &= inner | ~np.isin(np.where(edge[out], back, out), taken)
+    return _Detours(out, back, jump)[found]
+
+
+def _first_of_overlapping(detours: _Detours) -> np.ndarray:
+    """The good fixes between two spikes look like a detour from them."""
+    chosen, free = np.zeros(len(detours.out), bool), 0
+    for index, (out, back) in enumerate(zip(detours.out.tolist(), detours.back.tolist())):
+        if out >= free:
+            chosen[index], free = True, back + 1
+    return chosen
+
+
+def _limits(motion: _Motion, detours: _Detours) -> np.ndarray:
+    """The speed from which each detour is a spike."""
+    out, back = detours.out, detours.back
+    steps, detour = detours.members(1)
+    fast = motion.speed[steps] > detours.speed[detour] / FAR_BEYOND
+    velocity = motion.move(steps - 1, steps) / motion.seconds[steps]
+    alike = (
+        length(np.diff(velocity)) < np.maximum(length(velocity)[1:], length(velocity)[:-1]) * 0.55
+    )
+    smooth = np.zeros(len(out), bool)
+    smooth[detour[1:][alike & fast[1:] & fast[:-1] & (np.diff(detour) == 0)]] = True
+
+    usual = ~motion.edge
+    usual[steps[fast]] = False
+    top, evidence, travels = _habits(motion, detours, usual)
+    limit = (FAR_BEYOND + 30 / np.maximum(evidence, 1)) * top
+    stay = motion.time_us[back - 1] - motion.time_us[out] >= _STAY_S * SECOND_US
+    sparse = np.minimum(motion.seconds[out], motion.seconds[back]) >= _STAY_S
+    doubtful = motion.edge[out] | motion.edge[back] | stay | (sparse & ~travels) | (evidence < 2)
+    if not motion.on_earth:
+        # Without a unit, nothing tells a flight from a spike of an object that only stands.
+        limit *= np.select([smooth, doubtful & ~travels, doubtful], [2000, 200, 4], 1)
+        return np.where((top == 0) | (stay & ~travels), np.inf, limit)
+    unrecorded = np.maximum(motion.seconds[out], motion.seconds[back]) > FAR_BEYOND * np.maximum(
+        motion.beside(motion.seconds, out, -1), motion.beside(motion.seconds, back, 1)
+    )
+    possible = np.select(
+        [smooth | (stay & unrecorded), doubtful & ~travels, doubtful],
+        [_FLYING_M_S, _DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, _DRIVING_M_S)],
+        _WALKING_M_S,
+    )
+    return np.maximum(limit, possible)
+
+
+class _Habits(NamedTuple):
+    top_speed: np.ndarray
+    steps: np.ndarray
+    travels: np.ndarray
+    """Whether the object gets anywhere. If not, its speed is only noise."""
+
+
+def _habits(motion: _Motion, detours: _Detours, usual: np.ndarray) -> _Habits:
+    """Of each detour's object, from its `usual` steps."""
+    track = np.searchsorted(motion.offsets, detours.out, "right") - 1
+    top, counts, travels = (np.zeros(len(motion.offsets), kind) for kind in (float, float, bool))
+    fastest = np.zeros(len(motion.offsets))
+    np.maximum.at(fastest, track, detours.speed)
+    for index in np.unique(track).tolist():
+        span = slice(motion.offsets[index], motion.offsets[index + 1])
+        speeds = motion.speed[span][usual[span]]
+        counts[index] = count = len(speeds)
+        if count:
+            # A few steps are fast through a wrong time, or a jump that never returns.
+            rank = count - 1 - min(count // 10, 2) - count // 200
+            top[index] = np.partition(speeds, rank)[rank]
+        if count and fastest[index] > FAR_BEYOND * top[index]:
+            ground, lag = motion.ground[span], min(8, (span.stop - span.start) // 2)
+            reach = np.median(length((ground[lag:] - ground[:-lag]).T))
+            noise = 1.8 * np.median(motion.length[span][usual[span]])
+            travels[index] = reach > max(noise, motion.on_earth * 5 * _GPS_NOISE_M)
+    return _Habits(top[track], counts[track], travels[track])
+
+
+def _stranded(motion: _Motion, suspect: np.ndarray) -> np.ndarray:
+    """The runs of suspect fixes that the track neither leads up to nor away from."""
+    runs = ragged.run_offsets(motion.owner, suspect)
+    out, back = runs[:-1], runs[1:]
+    real = ~motion.edge
+    real[:-1] &= ~suspect
+    real[1:] &= ~suspect
+    sizes, starts = motion.length * real, motion.offsets[:-1]
+    counts = np.add.reduceat(real, starts, dtype=np.int64)
+    mean = (np.add.reduceat(sizes, starts) / np.maximum(counts, 1))[motion.owner[out]]
+    joined = motion.edge[out] & motion.edge[back]
+    if motion.on_earth:
+        joined &= motion.ground[out, 1:].any(axis=1)
+    for steps, side in ((out, -1), (back, 1)):
+        reach = 10 * np.maximum(mean, motion.beside(sizes, steps, side))
+        reach = _NEAR_NULL_ISLAND_M if motion.on_earth else np.where(reach > 0, reach, np.inf)
+        joined |= ~motion.edge[steps] & (motion.length[steps] <= reach)
+    return suspect & np.repeat(~joined, np.diff(runs))
+
+
+def _refuse_two_objects(motion: _Motion, tracks: Tracks, fixes: np.ndarray) -> None:
+    """Two ships with one id make a track that keeps jumping there and back."""
+    jumps = np.flatnonzero(motion.speed > _DRIVING_M_S)
+    if len(jumps) < LONGEST_RUN:
+        return
+    moves, track = motion.move(jumps - 1, jumps), motion.owner[jumps]
+    undone = length(moves[:, 1:] + moves[:, :-1]) < 0.1 * motion.length[jumps[1:]]
+    undone &= track[1:] == track[:-1]
+    counts = np.bincount(track[1:][undone], minlength=len(motion.offsets) - 1)
+    torn = np.flatnonzero((counts >= LONGEST_RUN) & (counts > 0.3 * np.diff(motion.offsets)))
+    if len(torn):
+        step = jumps[1:][undone & (track[1:] == torn[0])][0]
+        raise InputError(
+            'The object "{id}" keeps jumping between two places {km:,.1f} km apart, as at {time}. '
+            "If two objects share that id, choose another `ids` or filter one out. If the clock "
+            "restarts, set `scenes` or `dates`. If the jumps are real, set `max_speed_m_s` to 0.",
+            id=tracks.ids[np.searchsorted(tracks.offsets, fixes[step], "right") - 1],
+            km=motion.length[step] / 1000,
+            time=tracks.clock.text(motion.time_us[step]),
+        )
