@@ -80,7 +80,7 @@ class _Motion:
         self.length, self.seconds = np.zeros(len(self.edge)), np.ones(len(self.edge))
         self.length[1:-1] = length(np.diff(ground, axis=0).T)
         self.seconds[1:-1] = np.diff(time_us) / SECOND_US
-        self.length[offsets], self.seconds[offsets] = 0, 1
+        self.length[offsets], self.seconds[offsets] = 0, 1e-9
         self.speed = self.length / self.seconds
 
     @cached_property
@@ -127,12 +127,14 @@ def _spikes(motion: _Motion, max_speed_m_s: float | None) -> np.ndarray:
     detours = detours[_first_of_overlapping(detours)]
     # A good fix between two spikes lies near the ends of their detour.
     fixes, detour = detours.members()
-    away, jump = np.full(len(fixes), np.inf), np.full(len(fixes), np.inf)
+    away, jump = (
+        np.full(len(fixes), np.inf),
+        np.maximum(motion.length[detours.out], motion.length[detours.back]),
+    )
     for steps, anchors in ((detours.out, detours.out - 1), (detours.back, detours.back)):
         real = ~motion.edge[steps[detour]]
         np.minimum(away, length(motion.move(anchors[detour], fixes)), out=away, where=real)
-        np.minimum(jump, motion.length[steps[detour]], out=jump, where=real)
-    found[fixes[away >= jump / 2]] = True
+    found[fixes[away > 0.4 * jump[detour]]] = True
     return found
 
 
@@ -198,55 +200,59 @@ def _limits(motion: _Motion, detours: _Detours) -> np.ndarray:
     smooth = np.zeros(len(out), bool)
     smooth[detour[1:][alike & fast[1:] & fast[:-1] & (np.diff(detour) == 0)]] = True
 
-    usual = ~motion.edge
-    usual[steps[fast]] = False
-    top, evidence, travels = _habits(motion, detours, usual)
+    in_doubt = np.zeros(len(motion.edge), bool)
+    in_doubt[steps[fast]] = True
+    tracks, track = np.unique(motion.owner[out], return_inverse=True)
+    habits = np.array([_habit(motion, index, in_doubt) for index in tracks.tolist()])
+    top, step, evidence, travel = habits[track].T
+    travels = travel > 0
+
     limit = (FAR_BEYOND + 30 / np.maximum(evidence, 1)) * top
+    limit[np.maximum(motion.length[out], motion.length[back]) <= FAR_BEYOND * step] = np.inf
+    seconds = motion.seconds[out], motion.seconds[back]
+    around = motion.beside(motion.seconds, out, -1), motion.beside(motion.seconds, back, 1)
     stay = motion.time_us[back - 1] - motion.time_us[out] >= _STAY_S * SECOND_US
-    sparse = np.minimum(motion.seconds[out], motion.seconds[back]) >= _STAY_S
+    sparse = np.minimum(*seconds) >= _STAY_S
     doubtful = motion.edge[out] | motion.edge[back] | stay | (sparse & ~travels) | (evidence < 2)
-    if not motion.on_earth:
-        # Without a unit, nothing tells a flight from a spike of an object that only stands.
-        limit *= np.select([smooth, doubtful & ~travels, doubtful], [2000, 200, 4], 1)
-        return np.where((top == 0) | (stay & ~travels), np.inf, limit)
-    unrecorded = np.maximum(motion.seconds[out], motion.seconds[back]) > FAR_BEYOND * np.maximum(
-        motion.beside(motion.seconds, out, -1), motion.beside(motion.seconds, back, 1)
-    )
-    possible = np.select(
-        [smooth | (stay & unrecorded), doubtful & ~travels, doubtful],
-        [_FLYING_M_S, _DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, _DRIVING_M_S)],
-        _WALKING_M_S,
-    )
-    return np.maximum(limit, possible)
+    unrecorded = np.maximum(*seconds) > FAR_BEYOND * np.maximum(*around)
+    lifelike = smooth | (doubtful & unrecorded & (back - out > 1))
+    cases = [lifelike, doubtful & ~travels, doubtful]
+    if motion.on_earth:
+        possible = [_FLYING_M_S, _DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, _DRIVING_M_S)]
+        return np.maximum(limit, np.select(cases, possible, _WALKING_M_S))
+    # Without a unit, nothing tells a flight from a spike of an object that only stands.
+    limit *= np.select(cases, [1000, 200, 4], 1)
+    return np.where((top == 0) | (stay & ~travels), np.inf, limit)
 
 
-class _Habits(NamedTuple):
-    top_speed: np.ndarray
-    steps: np.ndarray
-    travels: np.ndarray
+class _Habit(NamedTuple):
+    top_speed: float
+    median_step: float
+    steps: int
+    """How many the top speed is known from."""
+    travels: bool
     """Whether the object gets anywhere. If not, its speed is only noise."""
 
 
-def _habits(motion: _Motion, detours: _Detours, usual: np.ndarray) -> _Habits:
-    """Of each detour's object, from its `usual` steps."""
-    track = np.searchsorted(motion.offsets, detours.out, "right") - 1
-    top, counts, travels = (np.zeros(len(motion.offsets), kind) for kind in (float, float, bool))
-    fastest = np.zeros(len(motion.offsets))
-    np.maximum.at(fastest, track, detours.speed)
-    for index in np.unique(track).tolist():
-        span = slice(motion.offsets[index], motion.offsets[index + 1])
-        speeds = motion.speed[span][usual[span]]
-        counts[index] = count = len(speeds)
-        if count:
-            # A few steps are fast through a wrong time, or a jump that never returns.
-            rank = count - 1 - min(count // 10, 2) - count // 200
-            top[index] = np.partition(speeds, rank)[rank]
-        if count and fastest[index] > FAR_BEYOND * top[index]:
-            ground, lag = motion.ground[span], min(8, (span.stop - span.start) // 2)
-            reach = np.median(length((ground[lag:] - ground[:-lag]).T))
-            noise = 1.8 * np.median(motion.length[span][usual[span]])
-            travels[index] = reach > max(noise, motion.on_earth * 5 * _GPS_NOISE_M)
-    return _Habits(top[track], counts[track], travels[track])
+def _habit(motion: _Motion, track: int, in_doubt: np.ndarray) -> _Habit:
+    """Steps in doubt count only if they are within reach of the others."""
+    start, stop = motion.offsets[track : track + 2].tolist()
+    steps = slice(start + 1, stop)
+    order = np.argsort(motion.speed[steps])
+    speeds, sure = motion.speed[steps][order], ~in_doubt[steps][order]
+    # Of two or three steps, most may be a spike's. Only metres can tell.
+    middle = (len(speeds) - 1) // 2 if len(speeds) > 3 or not motion.on_earth else 0
+    top, step = speeds[middle] * sure.any(), np.partition(motion.length[steps], middle)[middle]
+    for _ in range(3):
+        own = speeds[sure | (speeds <= FAR_BEYOND * top)]
+        # A few steps are fast through a wrong time, or a jump that never returns.
+        top = own[: len(own) - min(len(own) // 10, 2) - len(own) // 200].max(initial=top)
+    if not sure.any() and len(speeds) == 2:
+        step = 0
+    ground, lag = motion.ground[start:stop], min(8, (stop - start) // 2)
+    reach = np.partition(length((ground[lag:] - ground[:-lag]).T), (len(ground) - lag) // 2)
+    noise = max(1.8 * step, motion.on_earth * 5 * _GPS_NOISE_M)
+    return _Habit(top, step, len(own), reach[len(reach) // 2] > noise)
 
 
 def _stranded(motion: _Motion, suspect: np.ndarray) -> np.ndarray:

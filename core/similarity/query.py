@@ -83,10 +83,10 @@ class Query:
 
 
 def _time_us(value: float | str, clock: Clock) -> int:
-    times = Times(tr("The query's period"), clock.unit_s)
+    times = Times(tr("The query's period"), clock.unit_s, checked=False)
     times.add(np.array([str(value)], object))
     (time_us,) = times.finish().tolist()
-    if time_us == NO_TIME or times.numeric != clock.numeric:
+    if time_us == NO_TIME or times.clock.numeric != clock.numeric:
         raise InputError(
             "`query_start` and `query_end` take a time such as {example}, not '{value}'.",
             example=clock.text(0),

@@ -111,7 +111,8 @@ def fuzzy_model():
     return {"model": model, "similarities": api.similarity_matrix(model.compare(tracks), model)}
 
 
-ANALYSES = [trips, 
+ANALYSES = [
+    trips,
     encounters,
     close_encounters,
     matches,

@@ -57,7 +57,7 @@ def test_every_object_survives_at_the_edges_of_narrow_keys(count):
 
 
 def test_duplicates_across_the_antimeridian_meet_on_it():
-    tracks = build_tracks([1] * 3, [0, 0, 1], [179, -179, 170], [0, 0, 0], geographic=True)
+    tracks = build_tracks([1] * 3, [0, 0, 1], [179.999, -179.999, 170], [0, 0, 0], geographic=True)
     assert abs(geographic(tracks.ground)[0][0]) == pytest.approx(180)
     assert np.linalg.norm(tracks.ground[0]) == pytest.approx(6378137)
 

@@ -104,7 +104,7 @@ def test_the_earth_labels_like_a_plane(longitude, latitude):
 
 
 def test_long_distances_are_arcs():
-    walks = {0: through((0, 0), (0, 0)), 1: through((90, 0), (90, 0))}
+    walks = {0: through((10, 0), (10, 0)), 1: through((100, 0), (100, 0))}
     assert label(walks, geographic=True).episodes.distance_m[0] == pytest.approx(10_018_754, 1e-3)
     with pytest.raises(InputError, match="nearest pass"):
         label(walks, geographic=True, max_distance_m=9_500_000)

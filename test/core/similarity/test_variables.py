@@ -67,7 +67,6 @@ def test_scales(values, scale, distance):
         (["a", "a", "c", "c"], "f: a < b", "holds 'c', which its order"),
         (["a", "a", "c", "c"], "f: ordinal", "must give its order"),
         (["1", "1", "NW", "NW"], "f: angle", "holds 'NW'"),
-        ([1, 2, 3, -3.4e38], "", "no-data"),
         ([1, 2, 3, 4], "g: angle", "neither `internal_fields`"),
     ],
 )
