@@ -7,6 +7,7 @@ from .fixes import build_tracks
 from .fuzzy.modelfile import dump_model, parse_model
 from .fuzzy.splits import Ratings
 from .fuzzy.training import Search, train
+from .groups.table import find_groups
 from .inspection import inspect_tracks
 from .qtc.matches import Timing, find_matches
 from .qtc.pairing import pair_up
@@ -50,6 +51,7 @@ __all__ = [
     "compare_trajectories",
     "dump_model",
     "find_encounters",
+    "find_groups",
     "find_matches",
     "find_neighbours",
     "group",

@@ -12,7 +12,17 @@ from movesig.test.support.data import ROOT
 
 LAYERS = ["core", "processing", "ui", "plugin"]
 SIBLINGS = {
-    "core": ["fixes", "pairs", "clustering", "qtc", "encounters", "sesi", "similarity", "fuzzy"],
+    "core": [
+        "fixes",
+        "pairs",
+        "clustering",
+        "qtc",
+        "encounters",
+        "groups",
+        "sesi",
+        "similarity",
+        "fuzzy",
+    ],
     "processing": [
         *("reading", "writing", "styles", "results", "reports", "parameters", "algorithms"),
     ],

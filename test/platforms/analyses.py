@@ -15,6 +15,7 @@ from scipy import sparse
 from movesig.core import api
 from movesig.core.fuzzy.training import Search
 from movesig.core.tables import Tabular
+from movesig.test.support.groups import simulated_crowd
 from movesig.test.support.journeys import journeys, tracks_of
 from movesig.test.support.walks import as_tracks, random_walks
 
@@ -68,6 +69,11 @@ def close_encounters():
     }
 
 
+def groups():
+    found = api.find_groups(api.pair_up(simulated_crowd(), api.PairRule(max_distance_m=2)))
+    return {"groups": found, "members": found.by_member(), "lines": found.centre_lines()}
+
+
 def matches():
     pairing = api.pair_up(crowd())
     patterns = ["overtake", "meet and pass", "(- -) ... (+ +)"]
@@ -115,6 +121,7 @@ ANALYSES = [
     trips,
     encounters,
     close_encounters,
+    groups,
     matches,
     signatures,
     hyper_signatures,

@@ -1,0 +1,53 @@
+"""Tracks with known groups, and the score of found groups against them."""
+
+import csv
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from movesig.core import api
+
+CROWD = Path(__file__).parents[2] / "resources" / "samples" / "crowd.csv"
+
+
+def read_crowd(path, id_field, time_field):
+    """The tracks, and the file's rows."""
+    with path.open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    ids, *numbers = ([row[name] for row in rows] for name in (id_field, time_field, "x", "y"))
+    return api.build_tracks(ids, *np.array(numbers, float)), rows
+
+
+def simulated_crowd():
+    return read_crowd(CROWD, "person", "t")[0]
+
+
+def groups_of(tracks, reach, min_size=2, focus=None, **rule):
+    pairs = api.pair_up(tracks, api.PairRule(max_distance_m=reach, **rule), focus)
+    return api.find_groups(pairs, min_size)
+
+
+def shared_seconds(groups):
+    """For each two objects, the time that they spend in one group."""
+    shared = Counter()
+    for group, duration_us in enumerate((groups.end_us - groups.start_us).tolist()):
+        shared.update(dict.fromkeys(combinations(groups.members_of(group), 2), duration_us / 1e6))
+    return shared
+
+
+def pairwise_score(path, reach):
+    """Precision, recall and F1 against `group_id`. Found are two who share half their time."""
+    tracks, rows = read_crowd(path, "id", "time")
+    label = {row["id"]: row["group_id"] for row in rows}
+    label = [label[str(name)] for name in tracks.ids]
+    true = {(a, b) for a, b in combinations(range(len(tracks)), 2) if label[a] == label[b] != ""}
+    first, last = tracks.time_us[np.array([tracks.offsets[:-1], tracks.offsets[1:] - 1])] / 1e6
+    found = {
+        (a, b)
+        for (a, b), seconds in shared_seconds(groups_of(tracks, reach)).items()
+        if 2 * seconds >= min(last[a], last[b]) - max(first[a], first[b])
+    }
+    right = len(found & true)
+    return right / len(found), right / len(true), 2 * right / (len(found) + len(true))
