@@ -1,5 +1,6 @@
 """What notebooks and scripts need, in one place. `docs/api.md` shows it in use."""
 
+from .association.network import AssociationRule, associate
 from .clustering.clusters import cluster
 from .encounters.table import find_encounters
 from .errors import MovesigError
@@ -28,6 +29,7 @@ from .similarity.weighting import Guidance, weighted_cdtw
 from .trips import Splitting
 
 __all__ = [
+    "AssociationRule",
     "Calculus",
     "Context",
     "Dimensions",
@@ -43,6 +45,7 @@ __all__ = [
     "SignatureRule",
     "Splitting",
     "Timing",
+    "associate",
     "automatic_window_s",
     "build_tracks",
     "cluster",

@@ -19,6 +19,7 @@ SIBLINGS = {
         "qtc",
         "encounters",
         "groups",
+        "association",
         "sesi",
         "similarity",
         "fuzzy",

@@ -111,6 +111,8 @@ class Network(Tabular):
     company: Company
     rows: np.ndarray
     """Records with the objects `k` and `l`, the indices, and `delay_s` of l behind k."""
+    possible_pairs: int
+    """How many were tracked at one time, listed or not. Chance puts up to 5% of them under 0.05."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -216,7 +218,8 @@ def associate(
     pairs = find_pairs(tracks, meeting, focus, portion(progress, 0, 0.05))
     company = Company(pairs, replace(rule, max_distance_m=pairs.rule.max_distance_m))
     whole = company.whole
-    k, l = possible_partners(pairs, whole, company.tolerance_us, portion(progress, 0.05, 0.2))
+    searching = portion(progress, 0.05, 0.2)
+    k, l, possible = possible_partners(pairs, whole, company.tolerance_us, searching)
 
     remedy = tr("Set or lower `max_distance_m`, or narrow the pairs with `focus` or `scenes`.")
     refuse_over(MAX_PAIRS, len(k), tr("pairs"), remedy)
@@ -231,7 +234,7 @@ def associate(
 
     batches = ragged.batches(shared + _PAIR_IN_FIXES, _BATCH_FIXES)
     found = map_blocks(measure, batches, portion(progress, 0.2, 1))
-    return Network(company, np.concatenate([np.empty(0, _ROW), *found]))
+    return Network(company, np.concatenate([np.empty(0, _ROW), *found]), possible)
 
 
 def _check(rule: AssociationRule) -> None:

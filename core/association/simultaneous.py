@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import ragged
 from ..kinematics import length
-from ..pairs.candidates import candidate_spans
+from ..pairs.candidates import _later_starts, candidate_spans
 from ..pairs.search import Pairs
 from ..paths import Paths
 from ..progress import Progress
@@ -44,23 +44,29 @@ class Simultaneous(NamedTuple):
 
 def possible_partners(
     pairs: Pairs, whole: Paths, tolerance_us: np.ndarray, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, int]:
     """Objects k and l, among which are all that have simultaneous fixes within reach.
 
-    Those fixes may lie beside a gap, or just outside the other's record. So paths run on through
-    gaps here, and wait at both ends for their object's `tolerance_us`. The search encloses whole
-    steps, and so each path's nearest fix at any time.
+    Also how many pairs are tracked at one time. Such fixes may lie beside a gap, or just outside
+    the other's record, so the paths run on through gaps and wait at both ends. They need not come
+    within reach themselves: the search encloses whole steps, and so each path's nearest fix.
     """
-    ends = np.column_stack([whole.offsets[:-1], whole.offsets[1:] - 1]).ravel()
-    repeats = 1 + np.bincount(ends, minlength=len(whole.time_us))
-    offsets = ragged.offsets_of(np.diff(whole.offsets) + 2)
-    time_us, wait_us = np.repeat(whole.time_us, repeats), tolerance_us.astype(np.int64) + 1
+    paths, scene = _waiting(whole, tolerance_us.astype(np.int64) + 1), pairs.tracks.scene
+    spans = candidate_spans(paths, scene, pairs.focus, pairs.reach, progress)
+    first = spans[ragged.changes(spans.k, spans.l)]
+    possible = sum(counts.sum() for *_, counts in _later_starts(paths, scene, pairs.focus))
+    return first.k, first.l, int(possible)
+
+
+def _waiting(paths: Paths, wait_us: np.ndarray) -> Paths:
+    """Each stands for so long before its start and after its end."""
+    ends = np.append(paths.offsets[:-1], paths.offsets[1:] - 1)
+    repeats = 1 + np.bincount(ends, minlength=len(paths.time_us))
+    offsets = ragged.offsets_of(np.diff(paths.offsets) + 2)
+    time_us = np.repeat(paths.time_us, repeats)
     time_us[offsets[:-1]] -= wait_us
     time_us[offsets[1:] - 1] += wait_us
-    waiting = Paths(whole.owner, offsets, time_us, np.repeat(whole.points, repeats, axis=1))
-    spans = candidate_spans(waiting, pairs.tracks.scene, pairs.focus, pairs.reach, progress)
-    first = spans[ragged.changes(spans.k, spans.l)]
-    return first.k, first.l
+    return Paths(paths.owner, offsets, time_us, np.repeat(paths.points, repeats, axis=1))
 
 
 def _mutually_nearest(

@@ -15,6 +15,7 @@ from scipy import sparse
 from movesig.core import api
 from movesig.core.fuzzy.training import Search
 from movesig.core.tables import Tabular
+from movesig.test.support.animals import herd
 from movesig.test.support.groups import simulated_crowd
 from movesig.test.support.journeys import journeys, tracks_of
 from movesig.test.support.walks import as_tracks, random_walks
@@ -74,6 +75,12 @@ def groups():
     return {"groups": found, "members": found.by_member(), "lines": found.centre_lines()}
 
 
+def association():
+    days = api.associate(herd(seed=1, animals=6, days=8), api.AssociationRule(max_distance_m=60))
+    networks = {"ships": api.associate(ships()), "days": days}
+    return {name: [each.columns(), each.nodes.columns()] for name, each in networks.items()}
+
+
 def matches():
     pairing = api.pair_up(crowd())
     patterns = ["overtake", "meet and pass", "(- -) ... (+ +)"]
@@ -122,6 +129,7 @@ ANALYSES = [
     encounters,
     close_encounters,
     groups,
+    association,
     matches,
     signatures,
     hyper_signatures,
