@@ -6,6 +6,7 @@ best, and only those are scored. Where that would be most pairs, all are scored 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Callable, Protocol
 
@@ -27,7 +28,7 @@ _PAIRS_AT_ONCE = 500_000
 _BLOCK_QUERIES = 64
 _TRIAL_QUERIES = 24
 _TRIAL_SHARE = 0.01
-_ROUNDS = (2, 8, 40)
+_ROUNDS = (3, 12)
 """How many times `k` pairs of each query have been considered after each round but the last."""
 
 
@@ -42,7 +43,7 @@ class Metric(Protocol):
     ) -> np.ndarray:
         """Of these pairs. One that proves to lie below its floor may be left NaN."""
 
-    def ceilings(self, corpus: np.ndarray) -> Ceilings: ...
+    def ceilings(self, corpus: np.ndarray, progress: Progress) -> Ceilings: ...
 
     def break_even(self, queries: np.ndarray, corpus: np.ndarray) -> float:
         """The share of the pairs at which `scores` takes as long as `tiles` takes for all."""
@@ -56,7 +57,10 @@ def nearest(
     Both arrays hold rising item numbers below 2²⁰. Ties go to the lower number.
     """
     best = _Best(queries, min(k, len(corpus)))
-    if best.keys.size and not _pruned(best, corpus, metric, progress):
+    break_even = metric.break_even(queries, corpus)
+    worth_trying = break_even * len(corpus) > _ROUNDS[0] * best.k and best.keys.size
+    pruned = worth_trying and _Pruning(best, corpus, metric, progress).run(break_even)
+    if best.keys.size and not pruned:
         best = _Best(queries, min(k, len(corpus)))
         for tile in metric.tiles(queries, corpus, progress):
             best.offer_tile(*tile)
@@ -64,60 +68,58 @@ def nearest(
     return queries[row], ~best.keys[row, place] & _INDEX_MASK
 
 
-def _pruned(best: _Best, corpus: np.ndarray, metric: Metric, progress: Progress) -> bool:
-    """Search by ceilings, unless a trial on a few queries shows that tiles are quicker."""
-    queries, break_even = best.queries, metric.break_even(best.queries, corpus)
-    if break_even * len(corpus) <= _ROUNDS[0] * best.k:
-        return False
-    ceilings = metric.ceilings(corpus)
-    if break_even < 1 and len(queries) > _TRIAL_QUERIES:
-        count = int(np.clip(_TRIAL_SHARE * len(queries), 4, _TRIAL_QUERIES))
-        trial = np.linspace(0, len(queries) - 1, count).astype(np.int64)
-        most = break_even * count * len(corpus)
-        if not _search(
-            best, queries[trial], corpus, metric, ceilings, portion(progress, 0, 0), most
-        ):
-            return False
-        queries = np.delete(queries, trial)
-    for some in ragged.batches(np.full(len(queries), len(corpus), np.int64), _CEILINGS_AT_ONCE):
-        step = portion(progress, some.start / len(queries), some.stop / len(queries))
-        _search(best, queries[some], corpus, metric, ceilings, step, np.inf)
-    return True
+class _Pruning:
+    def __init__(self, best: _Best, corpus: np.ndarray, metric: Metric, progress: Progress) -> None:
+        self._best, self._corpus, self._metric, self._progress = best, corpus, metric, progress
+        self._fill = metric.ceilings(corpus, portion(progress, 0, 0))
+        rows = min(len(best.queries), max(_CEILINGS_AT_ONCE // len(corpus), _TRIAL_QUERIES))
+        self._ceilings = np.empty((rows, len(corpus)), np.float32)
 
+    def run(self, break_even: float) -> bool:
+        """Search, unless a trial on a few queries shows that tiles are quicker."""
+        queries = self._best.queries
+        if break_even < 1 and len(queries) > _TRIAL_QUERIES:
+            count = int(np.clip(_TRIAL_SHARE * len(queries), 4, _TRIAL_QUERIES))
+            trial = np.linspace(0, len(queries) - 1, count).astype(np.int64)
+            most = break_even * count * len(self._corpus)
+            if not self._search(queries[trial], portion(self._progress, 0, 0), most):
+                return False
+            queries = np.delete(queries, trial)
+        chunks = np.array_split(queries, math.ceil(len(queries) / len(self._ceilings)))
+        for done, chunk in enumerate(chunks):
+            self._search(
+                chunk, portion(self._progress, done / len(chunks), (done + 1) / len(chunks))
+            )
+        return True
 
-def _search(
-    best: _Best,
-    queries: np.ndarray,
-    corpus: np.ndarray,
-    metric: Metric,
-    ceilings: Ceilings,
-    progress: Progress,
-    most_pairs: float,
-) -> bool:
-    """Score pairs from the highest ceilings down. Gives up rather than pass `most_pairs`."""
-    blocks = ragged.batches(np.ones(len(queries)), _BLOCK_QUERIES)
-    open_ceilings = np.empty((len(queries), len(corpus)), np.float32)
-    cuts = np.zeros((len(_ROUNDS) + 1, len(queries)), np.float32)
+    def _search(self, queries: np.ndarray, progress: Progress, most_pairs: float = np.inf) -> bool:
+        """Score pairs from the highest ceilings down. Gives up rather than pass `most_pairs`."""
+        best, ceilings = self._best, self._ceilings[: len(queries)]
+        blocks = ragged.batches(np.ones(len(queries)), _BLOCK_QUERIES)
+        cuts = np.zeros((len(_ROUNDS) + 1, len(queries)), np.float32)
 
-    def prepare(block: slice) -> None:
-        ceilings(queries[block], open_ceilings[block])
-        cuts[:-1, block] = _about_largest(open_ceilings[block], best.k * np.array(_ROUNDS))
+        def prepare(block: slice) -> None:
+            self._fill(queries[block], ceilings[block])
+            cuts[:-1, block] = _about_largest(ceilings[block], best.k * np.array(_ROUNDS))
 
-    list(map_blocks(prepare, blocks, portion(progress, 0, 0.3)))
-    for done, cut in enumerate(cuts):
-        step = portion(portion(progress, 0.3, 1), done / len(cuts), (done + 1) / len(cuts))
-        least = np.maximum(cut, best.floors(queries) * (1 - 1e-6)).astype(np.float32)
-        pairs = np.flatnonzero(open_ceilings >= least[:, None])
-        open_ceilings.put(pairs, -1)
-        most_pairs -= len(pairs)
-        if most_pairs < 0:
-            return False
-        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            row, column = np.divmod(pairs[start : start + _PAIRS_AT_ONCE], len(corpus))
-            a, b = queries[row], corpus[column]
-            share = portion(step, start / len(pairs), (start + len(a)) / len(pairs))
-            best.offer_pairs(a, b, metric.scores(a, b, best.floors(a), share))
-    return True
+        list(map_blocks(prepare, blocks, portion(progress, 0, 0.3)))
+        for done, cut in enumerate(cuts):
+            step = portion(portion(progress, 0.3, 1), done / len(cuts), (done + 1) / len(cuts))
+            least = np.maximum(cut, best.floors(queries) * (1 - 1e-6)).astype(np.float32)
+            width = len(self._corpus)
+            pairs = np.hstack(
+                [np.flatnonzero(ceilings[b] >= least[b, None]) + b.start * width for b in blocks]
+            )
+            ceilings.put(pairs, -1)
+            most_pairs -= len(pairs)
+            if most_pairs < 0:
+                return False
+            for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+                row, column = np.divmod(pairs[start : start + _PAIRS_AT_ONCE], width)
+                a, b = queries[row], self._corpus[column]
+                share = portion(step, start / len(pairs), (start + len(a)) / len(pairs))
+                best.offer_pairs(a, b, self._metric.scores(a, b, best.floors(a), share))
+        return True
 
 
 def _about_largest(values: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -13,13 +13,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import ragged
+from ..progress import Progress
+from ..threads import map_blocks
 from .series import Series
 from .variables import Route
 
 _LEVELS = 63
 _SAMPLED_VALUES = 5_000
 _NEGLIGIBLE_VARIANCE = 1e-4
-_ROUNDING = 1e-13
+_ROUNDING = 2e-6
+"""Of squared norms; more than the error of a product in single precision."""
+_LARGEST_UNIT = 1e15
 _MARGIN = 0.999
 """Of squared distances; more than the error of the exact ones."""
 
@@ -43,7 +47,7 @@ class Frame:
         sample = series.values[:: len(series.values) // _SAMPLED_VALUES + 1]
         centre = np.median(sample, axis=0)
         unit = series.span or 1.0
-        variances, vectors = np.linalg.eigh((sample - centre).T @ (sample - centre))
+        variances, vectors = np.linalg.eigh(np.cov(sample.T / unit, ddof=0).reshape(axes, axes))
         main = vectors.T[variances > _NEGLIGIBLE_VARIANCE * variances[-1]]
         sides = np.vstack([main, -main])[: None if series.lengths.max() > 1 else 0]
         frame = cls(centre, unit, sides, np.empty(0))
@@ -64,7 +68,6 @@ class Outlines:
     """What the bounds need of each series, which is the last axis of each array."""
 
     route: Route
-    unit: float
     ends: np.ndarray
     """(2, axes + 2, series) the first and last values, each with 1 and its squared norm."""
     edges: np.ndarray
@@ -77,7 +80,7 @@ class Outlines:
     """Turns a cost into a squared distance; of two series, the smaller counts. 0 for no bound."""
 
     @classmethod
-    def of(cls, series: Series, frame: Frame, with_ends: bool = False) -> Outlines:
+    def of(cls, series: Series, frame: Frame, with_ends: bool, progress: Progress) -> Outlines:
         """`with_ends`, the excess includes that of the first and last values."""
         count, lengths, has = len(series), series.lengths, series.lengths > 0
         rows = np.array([series.offsets[:-1], series.offsets[1:] - 1])[:, has]
@@ -90,50 +93,57 @@ class Outlines:
         level = np.array(list(map(np.searchsorted, frame.levels, edges)), np.int64)
         warped, owner = series.route.adds_costs, ragged.owners(series.offsets)
         excess = np.zeros((len(along) * warped, _LEVELS + 1, count), np.float32)
-        for values, levels, table in zip(along, frame.levels, excess):
-            values[rows[: 0 if with_ends else 2]] = levels[0]
-            _tabulate(values, owner, levels, table)
-        scale = _MARGIN * (has & ~(series.nominal & (lengths > 1)).any())
+        along[:, rows[: 0 if with_ends else 2]] = -np.inf
+        sides = list(zip(along, frame.levels, excess))
+        list(map_blocks(lambda side: _tabulate(owner, *side), sides, progress))
+        bounded = has & ~(series.nominal & (lengths > 1)).any()
+        scale = bounded * _MARGIN * min(frame.unit, _LARGEST_UNIT) ** 2
         scale = (scale / np.maximum(lengths, 2) if warped else scale).astype(np.float32)
-        return cls(series.route, frame.unit, ends, edges, level.reshape(edges.shape), excess, scale)
+        return cls(series.route, ends, edges, level.reshape(edges.shape), excess, scale)
 
     def take(self, series: np.ndarray) -> Outlines:
-        route, unit, *arrays = vars(self).values()
-        return Outlines(route, unit, *(values.take(series, axis=-1) for values in arrays))
+        route, *arrays = vars(self).values()
+        return Outlines(route, *(values.take(series, axis=-1) for values in arrays))
 
 
 def crossed(rows: Outlines, columns: Outlines, part: bool) -> np.ndarray:
     """(rows, columns) singles; 0 for an empty series. With `part`, to any stretch of a column."""
-    cost = np.zeros((len(rows.scale), len(columns.scale)), np.float32)
-    if rows.route.adds_costs:
-        if len(rows.excess):
-            cost[:] = _excess(rows, columns).T
-        if not part:
-            if len(rows.excess):
-                np.maximum(cost, _excess(columns, rows), out=cost)
-            cost += _between_ends(rows.ends, columns.ends)
+    if part or not rows.route.adds_costs:
+        cost = np.zeros((len(rows.scale), len(columns.scale)), np.float32)
     else:
+        cost = _between_ends(rows.ends, columns.ends)
+    if len(rows.excess):
+        own = _excess(rows, columns).T
+        cost += own if part else np.maximum(_excess(columns, rows), own, order="C")
+    if not rows.route.adds_costs:
         for own, other in zip(rows.edges, columns.edges):
             gap = np.subtract.outer(own, other).astype(np.float32)
             np.maximum(cost, gap * (np.abs(gap) if part else gap), out=cost)
+    if rows.route is Route.FRECHET and not part:
         for own, other in zip(rows.ends[:, None], columns.ends[:, None]):
-            if rows.route is Route.FRECHET and not part:
-                np.maximum(cost, _between_ends(own, other), out=cost)
-    cost *= rows.scale[:, None] if part else np.minimum.outer(rows.scale, columns.scale)
-    np.sqrt(np.maximum(cost, 0, out=cost), out=cost)
-    cost *= rows.unit
-    return cost
+            np.maximum(cost, _between_ends(own, other), out=cost)
+    alike = part or rows.scale.max() <= columns.scale.min()
+    cost *= rows.scale[:, None] if alike else np.minimum.outer(rows.scale, columns.scale)
+    zeros = np.zeros_like(columns.scale)  # three times as quick as a plain 0
+    return np.sqrt(np.maximum(cost, zeros, out=cost), out=cost)
 
 
 def paired(rows: Outlines, columns: Outlines, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """As `crossed`, for whole warped series `rows[a]` and `columns[b]`."""
-    one, other = np.zeros(len(a), np.float32), np.zeros(len(a), np.float32)
-    for side in range(len(rows.excess)):
-        one += rows.excess[side, columns.level[side, b], a]
-        other += columns.excess[side, rows.level[side, a], b]
+    cost = np.zeros(len(a))
+    opposite = len(rows.excess) // 2
+    for axis in range(opposite):  # each axis has a cost of its own, and either series bounds it
+        sides = axis, axis + opposite
+        one = sum(
+            rows.excess[s].take(columns.level[s].take(b) * len(rows.scale) + a) for s in sides
+        )
+        other = sum(
+            columns.excess[s].take(rows.level[s].take(a) * len(columns.scale) + b) for s in sides
+        )
+        cost += np.maximum(one, other)
     apart = rows.ends[:, :-2].take(a, axis=2) - columns.ends[:, :-2].take(b, axis=2)
-    cost = np.maximum(one, other) + np.einsum("ijk,ijk->k", apart, apart)
-    return np.sqrt(cost * np.minimum(rows.scale[a], columns.scale[b])) * rows.unit
+    cost += np.einsum("ijk,ijk->k", apart, apart)
+    return np.sqrt(cost * np.minimum(rows.scale[a], columns.scale[b]))
 
 
 def _excess(series: Outlines, boxes: Outlines) -> np.ndarray:
@@ -147,10 +157,11 @@ def _excess(series: Outlines, boxes: Outlines) -> np.ndarray:
 def _between_ends(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Summed squared distances as |a|² - 2ab + |b|², which one matrix product gives."""
     left = np.concatenate([-2 * rows[:, :-2], rows[:, :-3:-1]], axis=1)
-    return np.tensordot(left, columns, ((0, 1), (0, 1))).astype(np.float32)
+    left, right = (ends.reshape(-1, ends.shape[2]).astype(np.float32) for ends in (left, columns))
+    return left.T @ right
 
 
-def _tabulate(values: np.ndarray, owner: np.ndarray, levels: np.ndarray, table: np.ndarray) -> None:
+def _tabulate(owner: np.ndarray, values: np.ndarray, levels: np.ndarray, table: np.ndarray) -> None:
     """Fill (levels + 1, series), from the top level down. No term is negative, so none cancels."""
     count, past = table.shape[1], np.flatnonzero(values > levels[0])
     level = np.searchsorted(levels, values[past]) - 1

@@ -13,6 +13,7 @@ from itertools import permutations
 
 import numpy as np
 
+from .. import ragged
 from .lanes import Lanes
 from .series import Series
 from .variables import Route
@@ -24,9 +25,10 @@ _RESOLVED_BY_SINGLES = 1e-6
 _LONGEST_PATH_IN_SINGLES = 50_000
 
 _MOST_HAUSDORFF_CELLS = 400_000
+_SIZE_STEP = 1.04
 _FEWEST_LANES = 150
 _DIAGONAL_OVERHEAD_CELLS = 12_000
-_MOST_DIAGONAL_CELLS = 200_000
+_MOST_DIAGONAL_CELLS = 150_000
 
 
 def crossed(rows: Series, columns: Series | None, check_cancel: CancelCheck) -> np.ndarray:
@@ -64,10 +66,11 @@ def paired(
         return squared
     unit = _unit(rows, columns)
 
-    def warp(pairs: np.ndarray, dtype: type) -> None:
+    def warp(chosen: np.ndarray, axes: np.ndarray, dtype: type) -> None:
+        pairs = np.flatnonzero(chosen)
         for block in _blocks(n[pairs], m[pairs]):
             lanes = pairs[block]
-            sides = in_lanes(rows, columns, a[lanes], b[lanes], unit, dtype)
+            sides = in_lanes(rows, columns, a[lanes], b[lanes], axes / unit, dtype)
             squared[lanes] = warp_paired(*sides, rows, check_cancel) / _count(
                 rows, n[lanes], m[lanes]
             )
@@ -77,9 +80,18 @@ def paired(
             check_cancel()
             squared[pair] = (_hausdorff(rows.take(a[[pair]]), columns.take(b[[pair]])) / unit) ** 2
         present &= np.isnan(squared)
-    warp(np.flatnonzero(present & (n + m <= _LONGEST_PATH_IN_SINGLES)), np.float32)
+    singles, plane, every_axis = (
+        present & (n + m <= _LONGEST_PATH_IN_SINGLES),
+        columns.plane,
+        _axes(rows),
+    )
+    if plane:
+        flat = singles & plane.holds(rows)[a] & plane.holds(columns)[b]
+        warp(flat, plane.axes, np.float32)
+        singles &= ~flat
+    warp(singles, every_axis, np.float32)
     reach = 0 if rows.nominal else (rows.reach[a] + columns.reach[b]) / unit**2
-    warp(np.flatnonzero(present & ~(squared >= _RESOLVED_BY_SINGLES * reach)), np.float64)
+    warp(present & ~(squared >= _RESOLVED_BY_SINGLES * reach), every_axis, np.float64)
     return np.sqrt(squared) * unit
 
 
@@ -96,7 +108,7 @@ def locate(
     def sweep(one: Series, other: Series, b: np.ndarray, free_start: bool) -> np.ndarray:
         found = np.empty((2, len(a)))
         for lanes in _blocks(n, other.lengths[b]):
-            sides = in_lanes(one, other, a[lanes], b[lanes], unit, np.float64)
+            sides = in_lanes(one, other, a[lanes], b[lanes], _axes(rows) / unit, np.float64)
             found[:, lanes] = warp_open(*sides, n[lanes], free_start, check_cancel)
         return found
 
@@ -117,7 +129,7 @@ def slide(
     longer = np.flatnonzero(m > n)
     for block in _blocks(n[longer], m[longer]):
         lanes = longer[block]
-        left, right = in_lanes(rows, columns, a[lanes], b[lanes], unit, np.float64)
+        left, right = in_lanes(rows, columns, a[lanes], b[lanes], _axes(rows) / unit, np.float64)
         width = right.shape[1] - n[lanes].min()
         right = np.pad(right[:, ::-1], [(0, 0), (0, left.shape[1]), (0, 0)])
         sums, squares = np.zeros((2, len(left), width, len(lanes)))
@@ -142,6 +154,10 @@ def _hausdorff(one: Series, other: Series) -> float:
     from scipy.spatial.distance import directed_hausdorff
 
     return max(directed_hausdorff(*ends)[0] for ends in permutations([one.values, other.values]))
+
+
+def _axes(series: Series) -> np.ndarray:
+    return np.eye(series.values.shape[1])
 
 
 def _unit(rows: Series, columns: Series) -> float:
@@ -179,26 +195,36 @@ def _by_products(
 
 def _blocks(n: np.ndarray, m: np.ndarray) -> Iterator[np.ndarray]:
     """Group pairs of these lengths so that padding and NumPy's cost per call are least together."""
-    pending = [np.arange(len(n))] if len(n) else []
+    if not len(n):
+        return
+    # Lengths within a few percent are one size, so that there is little to sort.
+    sizes = np.ceil(np.log([n, m]) / np.log(_SIZE_STEP)).astype(np.int64)
+    span = int(sizes.max()) + 1
+    kinds, kind = ragged.distinct(sizes[0] * span + sizes[1], span**2)
+    lengths, counts = _SIZE_STEP ** np.array(np.divmod(kinds, span)) + 1, np.bincount(kind)
+    pending, group, groups = [np.arange(len(kinds))], np.empty(len(kinds), np.uint16), 0
     while pending:
-        pairs = pending.pop()
-        halves = _best_split(n[pairs], m[pairs])
-        pending += [pairs[half] for half in halves]
+        some = pending.pop()
+        halves = _best_split(lengths[:, some], counts[some])
+        pending += [some[half] for half in halves]
         if not halves:
-            cells = len(pairs) * min(n[pairs].max(), m[pairs].max())
-            yield from np.array_split(pairs, min(cells // _MOST_DIAGONAL_CELLS + 1, len(pairs)))
+            group[some], groups = groups, groups + 1
+    order = np.argsort(group[kind], kind="stable")
+    for pairs in np.split(order, ragged.offsets_of(np.bincount(group[kind]))[1:-1]):
+        cells = len(pairs) * min(n[pairs].max(), m[pairs].max())
+        yield from np.array_split(pairs, min(cells // _MOST_DIAGONAL_CELLS + 1, len(pairs)))
 
 
-def _best_split(n: np.ndarray, m: np.ndarray) -> list[np.ndarray]:
-    """Two parts that are cheaper to sweep than the whole, or none."""
+def _best_split(lengths: np.ndarray, counts: np.ndarray) -> list[np.ndarray]:
+    """Of (2, kinds) lengths, two parts that are cheaper to sweep than the whole, or none."""
 
     def running_cost(order: np.ndarray) -> np.ndarray:
-        tall, wide = np.maximum.accumulate(n[order]) + 1.0, np.maximum.accumulate(m[order]) + 1.0
-        lanes = np.arange(1, len(order) + 1, dtype=float)
+        tall, wide = np.maximum.accumulate(lengths[:, order], axis=1)
+        lanes = np.cumsum(counts[order], dtype=float)
         return lanes * tall * wide + _DIAGONAL_OVERHEAD_CELLS * (tall + wide)
 
     best, halves = 0.0, []
-    for order in (np.argsort(n, kind="stable"), np.argsort(m, kind="stable")):
+    for order in np.argsort(lengths, axis=1, kind="stable"):
         heads, tails = running_cost(order), running_cost(order[::-1])[::-1]
         gains = heads[-1] - heads[:-1] - tails[1:]
         if gains.max(initial=0) > best:

@@ -16,7 +16,7 @@ from ..space import Space
 from ..tracks import Categories
 from .categories import as_categories, category_key, commonest, recoded
 from .notation import resolve
-from .series import Series
+from .series import Plane, Series
 from .series_set import SeriesSet
 from .trajectories import Trajectories
 from .variables import (
@@ -122,7 +122,12 @@ class _Motion:
     def series(self, variable: Variable) -> Series:
         tracks, fixes = self.trajectories.tracks, self.trajectories.fixes
         if variable == POSITION:
-            return self.at_fixes(tracks.ground.take(fixes, axis=0))
+            series = self.at_fixes(tracks.ground.take(fixes, axis=0))
+            return (
+                replace(series, plane=Plane.under(series.values))
+                if tracks.space is Space.EARTH
+                else series
+            )
         if variable == DURATION:
             return self._durations()
         rows, step = self._steps

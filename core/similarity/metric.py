@@ -11,7 +11,6 @@ import numpy as np
 from .. import ragged
 from ..nearest import Ceilings, Tile
 from ..progress import Progress, portion
-from ..threads import map_blocks
 from . import bounds
 from .bounds import Frame, Outlines
 from .comparison import TrajectoryComparison, refuse_too_long
@@ -48,6 +47,7 @@ class TrajectoryMetric:
         self.directions: list[Pairwise] = [forward]
         if query.either_direction:
             self.directions.append(forward.backwards())
+        self._outlines: list[list[Outlines | None]] = []
 
     def distances(
         self, a: np.ndarray, b: np.ndarray, progress: Progress
@@ -88,7 +88,10 @@ class TrajectoryMetric:
             scores[left] = np.fmax(scores[left], found)
         return scores
 
-    def ceilings(self, corpus: np.ndarray) -> Ceilings:
+    def ceilings(self, corpus: np.ndarray, progress: Progress) -> Ceilings:
+        if not self._outlines:
+            found = (self._outline(k, progress) for k in range(len(self.scorer.variables)))
+            self._outlines = list(map(list, zip(*found)))
         (columns, *ways), ceiling = self._outlines, self._ceiling
         blocks = ragged.batches(np.ones(len(corpus)), _BLOCK_COLUMNS)
         pieces = [[one and one.take(corpus[block]) for one in columns] for block in blocks]
@@ -123,8 +126,7 @@ class TrajectoryMetric:
         )
         distances, left = np.zeros((len(variables), len(a))), np.arange(len(a), dtype=np.int64)
         for k, (rows, columns) in enumerate(zip(self._outlines[way + 1], self._outlines[0])):
-            wanted = variables[k].per_point and len(variables) * len(self.directions) > 1
-            if rows and columns and wanted and rows.route.adds_costs:
+            if rows and columns and variables[k].per_point and rows.route.adds_costs:
                 distances[k] = bounds.paired(rows, columns, a, b)
         for done, k in enumerate(order):
             if variables[k].per_point:
@@ -138,28 +140,21 @@ class TrajectoryMetric:
     def _ceiling(self) -> Ceiling:
         return self.scorer.ceiling()
 
-    @cached_property
-    def _outlines(self) -> list[list[Outlines | None]]:
-        """Of the corpus and then of the queries in each direction, for each scored variable.
+    def _outline(self, k: int, progress: Progress) -> list[Outlines | None]:
+        """A variable's, of the corpus and then of the queries in each direction.
 
         None where there is no bound: of a stretch, only the place is known beforehand.
         """
         columns = self.directions[0].columns
-
-        def outline(k: int) -> list[Outlines | None]:
-            series = columns.series[k]
-            placed = columns.variables[k] == POSITION and series.route is not Route.SHAPE
-            if self.part and not placed:
-                return [None] * (1 + len(self.directions))
-            frame = Frame.fit(series)
-            own = Outlines.of(series, frame)
-            queries = (way.rows.series[k] for way in self.directions)
-            return [
-                own,
-                *(own if q is series else Outlines.of(q, frame, self.part) for q in queries),
-            ]
-
-        return list(map(list, zip(*map_blocks(outline, range(len(self.scorer.variables))))))
+        series, queries = columns.series[k], [way.rows.series[k] for way in self.directions]
+        if self.part and (columns.variables[k] != POSITION or series.route is Route.SHAPE):
+            return [None] * (1 + len(queries))
+        frame = Frame.fit(series)
+        own = Outlines.of(series, frame, False, progress)
+        return [
+            own,
+            *(own if q is series else Outlines.of(q, frame, self.part, progress) for q in queries),
+        ]
 
     def _is_symmetric(self, queries: np.ndarray, corpus: np.ndarray) -> bool:
         return self.queries is self.corpus and not self.part and np.array_equal(queries, corpus)

@@ -27,8 +27,8 @@ Job = Callable[[CancelCheck], np.ndarray]
 
 _GROUP_TRAJECTORIES = (8, 256)
 _GROUP_POINTS = 16_000
-_PAIRED_JOB_CELLS = (20_000_000, 300_000_000)
-_CELLS_PER_PAIR = 3_000
+_PAIRED_JOB_CELLS = (10_000_000, 300_000_000)
+_CELLS_PER_PAIR = 1_000
 _REMOTE_JOBS_AHEAD = 128
 
 
@@ -67,7 +67,7 @@ class Pairwise:
         keys, asked = np.unique(np.argsort(order)[a] * len(m) + b, return_inverse=True)
         a, b = order[keys // len(m)], keys % len(m)
         cells = n[a] * m[b] + _CELLS_PER_PAIR
-        budget = np.clip(cells.sum() / (2 * core_count()) + 1, *_PAIRED_JOB_CELLS)
+        budget = np.clip(cells.sum() / core_count() + 1, *_PAIRED_JOB_CELLS)
         jobs = [self._paired(a[some], b[some]) for some in ragged.batches(cells, budget)]
         return np.hstack(list(self._run(jobs, progress)))[:, asked]
 

@@ -18,8 +18,7 @@ from .series import Series
 from .variables import DERIVED, POSITION, Variable
 
 SPREAD_PAIRS = 100_000
-_LARGE_LAYER_PAIRS = (5_000, 20_000)
-_LARGE_LAYER_CELLS = 100_000_000
+_LARGE_LAYER_PAIRS = 10_000
 _ROUNDING = 1e-8
 
 _SLACK = 1e-5
@@ -137,10 +136,7 @@ def calibrate(
     comparison: TrajectoryComparison, seed: int = 0, progress: Progress = silent
 ) -> WeightedCdtw:
     """Equal weights, and spreads from the layer's own pairs."""
-    most = SPREAD_PAIRS
-    if len(comparison) > TABLE_TRAJECTORIES:
-        cells = comparison.distances.rows.lengths.mean() ** 2
-        most = int(np.clip(_LARGE_LAYER_CELLS / cells, *_LARGE_LAYER_PAIRS))
+    most = SPREAD_PAIRS if len(comparison) <= TABLE_TRAJECTORIES else _LARGE_LAYER_PAIRS
     pairs = sample_pairs(np.arange(len(comparison)), most, np.random.default_rng(seed))
     return calibrate_on(comparison, comparison.pairs(*pairs, progress))
 

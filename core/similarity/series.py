@@ -7,8 +7,32 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import ragged
+from .. import kinematics, ragged
+from ..space import Space
 from .variables import Route
+
+_FLAT_M = 25_000
+"""So far from its origin, a level plane shortens distances by under 1 part in 100,000."""
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Level ground at the middle of a layer, where two axes do the work of three."""
+
+    origin: np.ndarray
+    axes: np.ndarray
+    """(2, 3) east and north."""
+
+    @classmethod
+    def under(cls, positions: np.ndarray) -> Plane:
+        sample = positions[:: len(positions) // 256 + 1]
+        origin = sample[np.abs(sample - np.median(sample, axis=0)).sum(axis=1).argmin()]
+        origins = np.tile(origin, (3, 1)).T
+        return cls(origin, kinematics.east_north_up(Space.EARTH, np.eye(3), origins)[:2])
+
+    def holds(self, series: Series) -> np.ndarray:
+        """For each trajectory."""
+        return kinematics.length((series.firsts - self.origin).T) + series.reach**0.5 < _FLAT_M
 
 
 @dataclass(frozen=True)
@@ -21,6 +45,8 @@ class Series:
     nominal: bool = False
     """The values are codes, and any two that differ are 1 apart."""
     route: Route = Route.DTW
+    plane: Plane | None = None
+    """For positions on the Earth."""
     ticks: np.ndarray | None = None
     """Where stretches are compared: 2k for a value at fix k, 2k + 1 for one of the step after."""
 
@@ -43,16 +69,19 @@ class Series:
 
     @cached_property
     def from_firsts(self) -> np.ndarray:
-        """(axes, points + 1) the values less their trajectory's first, and then infinity."""
-        away = np.full((self.values.shape[1], len(self.values) + 1), np.inf)
-        for moved, values, firsts in zip(away, self.values.T, self.firsts.T):
-            np.subtract(values, np.repeat(firsts, self.lengths), out=moved[:-1])
-        return away
+        """(axes, points) the values less their trajectory's first."""
+        away = np.repeat(self.firsts.T, self.lengths, axis=1)
+        return np.subtract(self.values.T, away, out=away)
+
+    @cached_property
+    def prepared(self) -> dict[object, np.ndarray]:
+        """Where the warping keeps the values in the forms that it needs again and again."""
+        return {}
 
     @cached_property
     def reach(self) -> np.ndarray:
         """Each trajectory's largest squared distance from its first value."""
-        return self._largest_squares(self.from_firsts[:, :-1])
+        return self._largest_squares(self.from_firsts)
 
     def reach_from(self, origin: np.ndarray) -> np.ndarray:
         return self._largest_squares((self.values - origin).T)
@@ -65,7 +94,7 @@ class Series:
     @property
     def means(self) -> np.ndarray:
         """As `sums`. As an offset from the first value, the mean of a constant is exact."""
-        drift = self._each(np.add.reduceat(self.from_firsts[:, :-1], self._starts, axis=1).T)
+        drift = self._each(np.add.reduceat(self.from_firsts, self._starts, axis=1).T)
         return self.firsts + drift / np.maximum(self.lengths, 1)[:, None]
 
     def take(self, trajectories: np.ndarray) -> Series:

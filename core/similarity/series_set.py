@@ -76,4 +76,4 @@ def centred(positions: Series, space: Space) -> Series:
     """Each trajectory as east and north of its own mean position."""
     centres = np.repeat(positions.means, positions.lengths, axis=0).T
     moved = kinematics.east_north_up(space, positions.values.T - centres, centres)
-    return replace(positions, values=np.ascontiguousarray(moved[:2].T))
+    return replace(positions, values=np.ascontiguousarray(moved[:2].T), plane=None)

@@ -86,4 +86,4 @@ def _unrolled(positions: Series, space: Space) -> Series:
     points = positions.values.T
     moves = kinematics.east_north_up(space, np.diff(points, prepend=points[:, :1]), points)[:2]
     moves[:, positions.offsets[:-1]] = 0
-    return replace(positions, values=np.cumsum(moves.T, axis=0, dtype=float))
+    return replace(positions, values=np.cumsum(moves.T, axis=0, dtype=float), plane=None)

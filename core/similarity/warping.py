@@ -69,14 +69,14 @@ def warp_crossed(
 
 
 def in_lanes(
-    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, unit: float, dtype: type
+    rows: Series, columns: Series, a: np.ndarray, b: np.ndarray, axes: np.ndarray, dtype: type
 ) -> tuple[np.ndarray, np.ndarray]:
     """`rows[a]` and the reversed `columns[b]` as (axes, points, pairs), with padding.
 
-    They are differences to each pair's first value, in this unit.
+    They are differences to each pair's first value, multiplied by the matrix `axes`.
     """
-    left, right = _padded(rows, a, unit, dtype, 1), _padded(columns, b, unit, dtype, -1)
-    right += ((columns.firsts[b] - rows.firsts[a]).T[:, None, :] / unit).astype(dtype)
+    left, right = _padded(rows, a, axes, dtype, 1), _padded(columns, b, axes, dtype, -1)
+    right += _along(axes, (columns.firsts[b] - rows.firsts[a]).T)[:, None].astype(dtype)
     return left, right
 
 
@@ -188,15 +188,26 @@ def _sweep(
     return places[n % 2][n // 2].astype(float)
 
 
-def _padded(series: Series, chosen: np.ndarray, unit: float, dtype: type, step: int) -> np.ndarray:
+def _padded(
+    series: Series, chosen: np.ndarray, axes: np.ndarray, dtype: type, step: int
+) -> np.ndarray:
     """(axes, points, chosen) values, less each series' first."""
-    distinct, lane = np.unique(chosen, return_inverse=True)
-    lengths, away = series.lengths[distinct], series.from_firsts
+    distinct, lane = ragged.distinct(chosen, len(series))
+    lengths = series.lengths[distinct]
     point = np.arange(lengths.max() + 1)[::step, None]
-    values = away.take(np.where(point < lengths, series.offsets[distinct] + point, -1), axis=1)
-    values = np.minimum((values * (1 / unit)).astype(dtype), _PADDING)
-    lanes = _aligned((*values.shape[:2], len(lane)), dtype)
-    return values.take(lane, axis=2, out=lanes, mode="clip")
+    rows = np.where(point < lengths, series.offsets[distinct] + point, -1)
+    key = axes.tobytes(), dtype
+    if key not in series.prepared:
+        values: np.ndarray = np.full((len(axes), len(series.values) + 1), _PADDING, dtype)
+        values[:, :-1] = _along(axes, series.from_firsts)
+        series.prepared[key] = values
+    lanes = _aligned((len(axes), len(point), len(lane)), dtype)
+    return series.prepared[key].take(rows, axis=1).take(lane, axis=2, out=lanes, mode="clip")
+
+
+def _along(axes: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Not by BLAS, whose rounding may depend on a value's place in the array."""
+    return np.einsum("ij,jn->in", axes, vectors)
 
 
 def _factors(lanes: Lanes, centre: np.ndarray, factor: float, norm_from_end: int) -> np.ndarray:

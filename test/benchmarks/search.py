@@ -50,7 +50,13 @@ def search(title, trips, count, folder, dimensions="S"):
     seconds, _ = race({"ours": lambda: run("cdtw", **layers, **fields, DIMENSIONS=dimensions)}, 2)
     cpu, (peer, theirs) = (time.process_time() - cpu) / 2, peer_seconds(queries, corpus)
     ours = f"{seconds['ours']:.2f} s ({cpu:.2f} s of CPU)"
-    row(title, f"{count:,} in {len(corpus):,}", ours, f"{peer}, {theirs:.1f} s", f"{theirs / seconds['ours']:.0f}×")
+    row(
+        title,
+        f"{count:,} in {len(corpus):,}",
+        ours,
+        f"{peer}, {theirs:.1f} s",
+        f"{theirs / seconds['ours']:.0f}×",
+    )
 
 
 def real(name):

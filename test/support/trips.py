@@ -58,7 +58,7 @@ def write_trips(path, trips):
     from osgeo import gdal
 
     ids = np.repeat(np.arange(len(trips)), [len(trip) for trip in trips])
-    table = np.column_stack([ids, np.arange(len(ids)), np.vstack(trips) + [500_000, 4_500_000]])
+    table = np.column_stack([ids, np.arange(len(ids)), np.vstack(trips) + (5e5 * np.array([1, 9]))])
     text = path.with_suffix(".csv")
     np.savetxt(text, table, "%.11g", ",", header="id,t,x,y", comments="")
     options = ["X_POSSIBLE_NAMES=x", "Y_POSSIBLE_NAMES=y", "AUTODETECT_TYPE=YES"]

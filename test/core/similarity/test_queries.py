@@ -14,6 +14,7 @@ from movesig.core.fuzzy.envelope import Envelope
 from movesig.core.fuzzy.genes import Population
 from movesig.core.fuzzy.operators import random_genes
 from movesig.core.fuzzy.training import Search, train
+from movesig.core.progress import silent
 from movesig.core.similarity import cdtw
 from movesig.core.similarity import comparison as comparing
 from movesig.core.similarity.comparison import compare
@@ -119,7 +120,7 @@ def test_pruning_finds_what_brute_force_finds(pruning, seed, case):
 
     ceilings = np.empty((len(set(every.a)), 60), np.float32)
     rows, row = np.unique(every.a + found.metric.first_query, return_inverse=True)
-    found.metric.ceilings(np.arange(60))(rows, ceilings)
+    found.metric.ceilings(np.arange(60), silent)(rows, ceilings)
     assert (ceilings[row, every.b] >= every.similarity).all()
 
 
