@@ -44,7 +44,9 @@ def crossed(rows: Series, columns: Series | None, check_cancel: CancelCheck) -> 
     if wanted.any() and not rows.nominal and rows.route is not Route.HAUSDORFF:
         i, j = np.flatnonzero(rows.lengths), np.flatnonzero(columns.lengths)
         cells = rows.lengths @ (wanted * columns.lengths).sum(axis=1)
-        distances[np.ix_(i, j)] = _by_products(rows.take(i), columns.take(j), cells, check_cancel)
+        left = rows.take(i)
+        top = left if among else columns.take(j)
+        distances[np.ix_(i, j)] = _by_products(left, top, cells, check_cancel)
     a, b = np.nonzero(wanted & np.isnan(distances))
     distances[a, b] = paired(rows, columns, a, b, check_cancel)
     if among:
@@ -178,11 +180,13 @@ def _by_products(
 
     That is all of them if it would be faster at the `cells` that are wanted.
     """
-    unit = _unit(rows, columns)
+    unit, among = _unit(rows, columns), rows is columns
     rows, columns = (replace(series, values=series.values / unit) for series in (rows, columns))
-    across, down = Lanes.pack(rows), Lanes.pack(columns)
+    across = Lanes.pack(rows)
+    down = across if among else Lanes.pack(columns)
     slower_by = rows.values.shape[1] + 0.5  # differences take a pass over the cells for each axis
-    if across.count * down.count < _FEWEST_LANES or cells * slower_by < across.size * down.size:
+    swept = across.size * down.size / (1 + among)
+    if across.count * down.count < _FEWEST_LANES or cells * slower_by < swept:
         return np.nan
     centre = np.median(rows.values[:: len(rows.values) // 256 + 1], axis=0)
     total = warp_crossed(across, down, centre, check_cancel)

@@ -62,9 +62,21 @@ def warp_crossed(
         totals[corners] = places.take(cells[corners])
         places.put(cells[corners], 0)
 
-    _sweep(costs, n, m, lanes, np.float32, check_cancel, _join(rows.series), restart)
+    _sweep(
+        costs,
+        n,
+        m,
+        lanes,
+        np.float32,
+        check_cancel,
+        _join(rows.series),
+        restart,
+        mirrored=rows is columns,
+    )
     found = np.empty((len(i), len(j)))
     found.ravel()[order] = totals
+    if rows is columns:
+        found = np.where(i[:, None] >= j, found, found.T)
     return found[: len(rows.series), : len(columns.series)]
 
 
@@ -155,12 +167,16 @@ def _sweep(
     join: np.ufunc,
     after: Callable[[int, np.ndarray], None] | None = None,
     free_start: bool = False,
+    mirrored: bool = False,
 ) -> np.ndarray:
     """The last cell of an n × m table in every lane. `after` sees each finished anti-diagonal.
 
     Cell (i, j) lives at place i - j + m, where it overwrites (i - 1, j - 1); the cells above it
     and to its left are the two places beside it. Even and odd places have an array each, so that
     an anti-diagonal is one contiguous piece of memory.
+
+    If rows and columns are the same, (i, j) equals (j, i) with the lanes swapped. `mirrored` then
+    fills only i ≥ j, and copies the one cell that this needs from the other half.
     """
     places = [_aligned(((n + m) // 2 + 1, *lanes), dtype) for _ in range(2)]
     for half in places:
@@ -173,7 +189,7 @@ def _sweep(
         for diagonal in range(n + m - 1):
             if diagonal % 16 == 0:
                 check_cancel()
-            first = max(0, diagonal - m + 1)
+            first = (diagonal + 1) // 2 if mirrored else max(0, diagonal - m + 1)
             width = min(n, diagonal + 1) - first
             column = m - 1 - diagonal + first
             costs(slice(first, first + width), slice(column, column + width), cost[:width])
@@ -185,6 +201,8 @@ def _sweep(
             join(cells, cost[:width], out=cells)
             if after:
                 after(diagonal, places[odd])
+            if mirrored and diagonal % 2:
+                places[odd][own - 1] = cells[0].T
     return places[n % 2][n // 2].astype(float)
 
 
