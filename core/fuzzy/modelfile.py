@@ -93,7 +93,12 @@ def parse_model(text: str | bytes) -> Model:
 
 def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
     if stored["version"] == 1:
-        stored["sampling"] |= {"route": "dtw"}
+        stored["sampling"] |= {
+            "route": "dtw",
+            "split_by": "",
+            "split_stay_s": 0,
+            "stay_distance_m": 100,
+        }
     return stored
 
 
@@ -150,18 +155,19 @@ def _model(stored: dict[str, Any]) -> Model:
     measure = _measure(stored["variables"])
     names = [variable.name for variable in measure.variables]
     front = [_candidate(candidate, names) for candidate in stored["front"]]
-    chosen, sampling = stored["chosen"], stored["sampling"]
+    chosen = stored["chosen"]
     _require(type(chosen) is int and chosen >= 0 and front[chosen].system, "no chosen system")
-    gaps = [_number(sampling[key], 1e12) for key in ("split_gap_s", "max_gap_s")]
-    return Model(
-        measure,
-        Sampling(
-            gaps[0], gaps[1], int(_number(sampling["max_points"], 1e12)), Route(sampling["route"])
-        ),
-        Space(stored["space"]),
-        Target(stored["target"]),
-        front,
-        chosen,
+    space, target = Space(stored["space"]), Target(stored["target"])
+    return Model(measure, _sampling(stored["sampling"]), space, target, front, chosen)
+
+
+def _sampling(stored: dict[str, Any]) -> Sampling:
+    numbers = ("split_gap_s", "max_gap_s", "split_stay_s", "stay_distance_m")
+    return Sampling(
+        max_points=int(_number(stored["max_points"], 1e12)),
+        route=Route(stored["route"]),
+        split_by="" if stored["split_by"] == "" else _text(stored["split_by"]),
+        **{key: _number(stored[key], 1e12) for key in numbers},
     )
 
 

@@ -109,7 +109,7 @@ def compare(
 
 def trajectories_of(tracks: Tracks, sampling: Sampling) -> Trajectories:
     """The trajectories, if there are enough to compare and not too many."""
-    trajectories = split(tracks, sampling.split_gap_s)
+    trajectories = split(tracks, sampling.splitting)
     if len(trajectories) < 2:
         raise InputError(
             "Comparing needs two or more trajectories, and the layer gives {count}. Set `ids` "

@@ -36,7 +36,6 @@ from .variables import (
 )
 
 _STANDING_M = 1e-6
-_LARGEST_VALUE = 1e30
 
 
 def choose_variables(trajectories: Trajectories, context: Context) -> list[Variable]:
@@ -218,12 +217,6 @@ def _values(column: np.ndarray | Categories, scale: Scale, field: str) -> np.nda
             value=next(iter(words or column.labels), ""),
         )
     numbers = np.where(np.isfinite(column), column, np.nan)
-    if (np.abs(numbers) > _LARGEST_VALUE).any():
-        raise InputError(
-            "{field} holds {value:g}, which looks like a no-data marker. Set such values to NULL.",
-            field=field,
-            value=numbers[np.nanargmax(np.abs(numbers))],
-        )
     if scale.kind is ScaleType.ANGLE:
         radians = np.radians(np.where(outside_circle(numbers), np.nan, numbers) % 360)
         return np.column_stack([np.sin(radians), np.cos(radians)])

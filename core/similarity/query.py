@@ -26,7 +26,7 @@ class Query:
     Attributes:
         tracks: other tracks to search for, with the same context. Unset, the queries are among the
             compared trajectories, and none is its own neighbour.
-        only: indices of the trajectories that are queries, or a mask.
+        only: indices of the trajectories that are queries, or a mask over them.
         start, end: only the queries' fixes from and up to these times are searched for. They are
             numbers or text, like the tracks' own.
         match: "whole", or "part" for the stretch of each trajectory that fits the query best.
@@ -64,7 +64,7 @@ class Query:
                     "Either `query` or the layer to search has no CRS, so their places cannot be "
                     "compared. Assign one."
                 )
-            found = split(self.tracks, comparison.sampling.split_gap_s)
+            found = split(self.tracks, comparison.sampling.splitting)
             refuse_over(MAX_TRAJECTORIES, len(found), tr("queries"), tr("Filter `query`."))
         rows = np.arange(len(found), dtype=np.int64)
         rows = rows if self.only is None else np.unique(rows[np.asarray(self.only)])

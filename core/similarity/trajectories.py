@@ -1,4 +1,4 @@
-"""Trajectories: the objects' tracks, cut at long pauses."""
+"""Trajectories: the objects' tracks, whole or cut into trips."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from .. import gaps, ragged
-from ..clock import SECOND_US
 from ..errors import InputError
 from ..tables import Columns, Tabular, with_kept
 from ..tracks import Categories, Tracks
+from ..trips import Splitting, find_trips
 from .categories import as_categories, commonest
 
 
@@ -25,7 +25,8 @@ class Trajectories(Tabular):
     offsets: np.ndarray
     objects: np.ndarray
     """Each trajectory's index in `tracks`."""
-    split_gap_s: float
+    cut: bool
+    """Whether tracks were cut, so that a trajectory needs its part beside its id."""
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -47,7 +48,7 @@ class Trajectories(Tabular):
     @property
     def names(self) -> list[str]:
         """The ids as text, such as `Ann`, or `Ann (2)` where tracks were cut."""
-        if not self.split_gap_s:
+        if not self.cut:
             return list(map(str, self.ids))
         return [f"{id_} ({part})" for id_, part in zip(self.ids, self.parts)]
 
@@ -61,7 +62,7 @@ class Trajectories(Tabular):
 
     @property
     def lone_fixes(self) -> int:
-        """How many fixes were left out, as they stand alone between two pauses."""
+        """How many fixes were left out, as they lie in stays or alone between two cuts."""
         return len(self.tracks.time_us) - len(self.fixes)
 
     def steps(self, max_gap_s: float) -> np.ndarray:
@@ -86,7 +87,7 @@ class Trajectories(Tabular):
 
     def id_columns(self, rows: np.ndarray, suffix: str = "") -> Columns:
         """The ids and, where tracks were cut, the parts."""
-        parts = {f"part{suffix}": self.parts[rows]} if self.split_gap_s else {}
+        parts = {f"part{suffix}": self.parts[rows]} if self.cut else {}
         return {f"id{suffix}": self.ids[rows], **parts}
 
     def with_kept(self, columns: Columns, rows: np.ndarray, suffix: str = "") -> Columns:
@@ -113,14 +114,7 @@ class Trajectories(Tabular):
         return Categories(commonest(column.codes, self.owners, len(self)), column.labels)
 
 
-def split(tracks: Tracks, split_gap_s: float = 0) -> Trajectories:
-    """Cut at pauses longer than `split_gap_s`, unless that is 0."""
-    offsets = tracks.offsets
-    if split_gap_s:
-        pauses = np.flatnonzero(np.diff(tracks.time_us) > round(split_gap_s * SECOND_US)) + 1
-        offsets = np.union1d(offsets, pauses)
-    starts, counts = offsets[:-1], np.diff(offsets)
-    starts, counts = starts[counts > 1], counts[counts > 1]
-    objects = np.searchsorted(tracks.offsets, starts, side="right") - 1
-    fixes = ragged.ranges(starts, counts)
-    return Trajectories(tracks, fixes, ragged.offsets_of(counts), objects, split_gap_s)
+def split(tracks: Tracks, splitting: Splitting | None = None) -> Trajectories:
+    splitting = splitting or Splitting()
+    trips = find_trips(tracks, splitting)
+    return Trajectories(tracks, trips.fixes, trips.offsets, trips.objects, splitting.cuts)

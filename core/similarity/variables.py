@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from ..space import Space
+from ..trips import Splitting
 
 
 class Dimensions(Enum):
@@ -101,6 +102,14 @@ class Sampling:
     max_points: int = 0
     """Longer series are thinned to this many values."""
     route: Route = Route.DTW
+    split_by: str = ""
+    """This and the next two are as in `Splitting`."""
+    split_stay_s: float = 0
+    stay_distance_m: float = Splitting.stay_distance_m
+
+    @property
+    def splitting(self) -> Splitting:
+        return Splitting(self.split_gap_s, self.split_by, self.split_stay_s, self.stay_distance_m)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,11 +26,14 @@ from ...core.threads import cancellable
 from ..parameters.context import CONTEXT, DASK_SCHEDULER
 from ..parameters.query import QUERY
 from ..parameters.tracks import TRACKS
+from ..parameters.trips import TRIPS
 from ..reading.layers import input_layer
 from ..reading.ratings import read_labels
-from ..reading.track_layer import TrackLayer, read_tracks
+from ..reading.track_layer import TrackLayer
 from ..run import Run
 from ..setting_names import parameter_name
+
+_IS_QUERY, _TRIP = QUERY.FILTER.name, TRIPS.SPLIT_BY.name
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def compare_layer(
         run.log("WEIGHTS are used as given; none are learnt from CLASS_FIELD.")
     scales = scales_by_field(context)
     fields = {field: scales.get(field, Scale(ScaleType.NUMERIC)) for field in context.fields}
-    layers = _read(run.stage(0, 15), fields, guidance.class_field, searches)
+    layers = _read(run.stage(0, 15), fields, context.sampling, guidance.class_field, searches)
 
     def check(trajectories: Trajectories, variables: Sequence[Variable]) -> None:
         weights_by_variable(guidance.weights, variables)
@@ -90,6 +94,8 @@ def compare_as(run: Run, model: Model, executor: Executor | None) -> ComparedLay
     ]
     if ignored:
         run.warn("The model brings its own {setting}.", setting=", ".join(ignored))
+    if model.sampling.split_by:
+        run.log("The model cuts tracks wherever this changes: {text}", text=model.sampling.split_by)
     fields = {variable.field: variable.scale for variable in model.variables if variable.field}
     available = input_layer(run, "INPUT")
     for field in fields:
@@ -101,7 +107,7 @@ def compare_as(run: Run, model: Model, executor: Executor | None) -> ComparedLay
             )
     guidance = Guidance(class_field=CONTEXT.CLASS_FIELD.read(run))
     layers, progress = (
-        _read(run.stage(0, 15), fields, guidance.class_field, True),
+        _read(run.stage(0, 15), fields, model.sampling, guidance.class_field, True),
         run.stage(15, 100).progress,
     )
     comparison = model.compare(layers[0].tracks, progress, executor, QUERY.is_narrowed(run))
@@ -129,7 +135,7 @@ def log_weights(
 
 
 def _read(
-    run: Run, fields: dict[str, Scale], class_field: str, searches: bool
+    run: Run, fields: dict[str, Scale], sampling: Sampling, class_field: str, searches: bool
 ) -> tuple[TrackLayer, TrackLayer]:
     """The input, and the layer that the queries come from."""
     if class_field.casefold() in map(str.casefold, fields):
@@ -140,22 +146,30 @@ def _read(
         )
     texts = [name for name, s in fields.items() if s.kind is ScaleType.NOMINAL or s.levels]
     others = [name for name in fields if name not in texts]
-    layer = asking = TRACKS.read(
-        run,
-        context_fields=others,
-        text_fields=[*texts, *filter(None, [class_field])],
-        focus=QUERY.FILTER.read(run) if searches else "",
+    asked: dict[str, Any] = {"context_fields": others, "labels": {_TRIP: sampling.split_by}}
+    layer = asking = _named(
+        TRACKS.read(
+            run,
+            **asked,
+            text_fields=[*texts, *filter(None, [class_field])],
+            conditions={_IS_QUERY: QUERY.FILTER.read(run) if searches else ""},
+        ),
+        sampling,
     )
     if searches and QUERY.LAYER.is_set(run):
-        points = QUERY.LAYER.prepared(run)
-        progress = run.stage(100, 100).progress
-        asking = read_tracks(
-            points, layer.source, progress, context_fields=others, text_fields=texts
-        )
+        asking = TRACKS.read_like(run.stage(100, 100), QUERY.LAYER, **asked, text_fields=texts)
+        asking = _named(asking, sampling)
     for name in (name for name, scale in fields.items() if scale.kind is ScaleType.ANGLE):
         for tracks in [layer.tracks, asking.tracks][: 1 + (asking is not layer)]:
             _warn_of_angles(run, name, tracks.context[name])
     return layer, asking
+
+
+def _named(layer: TrackLayer, sampling: Sampling) -> TrackLayer:
+    """With the values that cut its tracks under the name that the sampling knows them by."""
+    context = layer.tracks.context
+    context = {sampling.split_by if name == _TRIP else name: context[name] for name in context}
+    return replace(layer, tracks=replace(layer.tracks, context=context))
 
 
 def _warn_of_angles(run: Run, field: str, degrees: object) -> None:
@@ -181,8 +195,8 @@ def _compared(
     trajectories, query = comparison.trajectories, QUERY.read(run) if searches else Query()
     if asking is not layer:
         query = replace(query, tracks=asking.tracks)
-    if layer.focus is not None:
-        query = replace(query, only=layer.focus[trajectories.objects])
+    if isinstance(matches := layer.tracks.context.get(_IS_QUERY), np.ndarray):
+        query = replace(query, only=np.unique(trajectories.owners[matches[trajectories.fixes] > 0]))
     if (labels := CONTEXT.LABELS.read(run)) is not None:
         guidance = replace(guidance, labels=read_labels(run.stage(100, 100), labels, trajectories))
     run.log("Trajectories: {count:,}.", count=len(trajectories))
@@ -190,7 +204,10 @@ def _compared(
         lost = trajectories.lost_share(comparison.sampling.max_gap_s)
         run.log("Time lost to gaps between fixes: {share:.1%}.", share=lost)
     if trajectories.lone_fixes:
-        run.log("Skipped, alone between two pauses: {n:,} fixes.", n=trajectories.lone_fixes)
+        run.log(
+            "Fixes in no trip, as they lie in stays or alone between two cuts: {n:,}.",
+            n=trajectories.lone_fixes,
+        )
     for variable in comparison.variables:
         if variable.field not in (None, variable.name):
             run.log("The field {v.field} is called {v.name} in the results.", v=variable)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from qgis.core import QgsProcessing, QgsProcessingFeatureSource, QgsProcessingParameterFeatureSource
 
 from ...core.errors import InputError
@@ -12,6 +14,7 @@ from ...core.similarity.weighting import Guidance
 from ..run import Run
 from .base import Group, Parameter, Total
 from .tracks import TRACKS
+from .trips import TRIPS
 from .values import Choice, Count, FieldName, FieldNames, Seconds, Text
 
 
@@ -119,12 +122,6 @@ class ContextInput(Group):
             "An earlier layer of trajectories whose class you filled in will do."
         ),
     )
-    SPLIT_GAP = Seconds(
-        "SPLIT_GAP",
-        tr("Start a new trajectory after a pause of (0 = never)"),
-        Sampling.split_gap_s,
-        help=tr("Pauses of more seconds cut a track into journeys, numbered as parts."),
-    )
     MAX_GAP = Seconds(
         "MAX_GAP",
         tr("Longest time between fixes (0 = automatic)"),
@@ -146,13 +143,13 @@ class ContextInput(Group):
         ),
     )
     TRAJECTORY_COUNT = Total("TRAJECTORY_COUNT", tr("Trajectories"))
-    LONE_FIXES = Total("LONE_FIXES", tr("Fixes skipped between two pauses"))
+    LONE_FIXES = Total("LONE_FIXES", tr("Fixes in no trip"))
     ACCURACY = Total("ACCURACY", tr("Cross-validated accuracy of the predicted class"))
     POSITION_ACCURACY = Total("POSITION_ACCURACY", tr("The same from position alone"))
     SET_BY_A_MODEL = (INTERNAL_FIELDS, EXTERNAL_FIELDS, SCALES, WEIGHTS)
     MEMBERS = (
         *(TRACKS, DIMENSIONS, *SET_BY_A_MODEL, CLASS_FIELD, LABELS),
-        *(ROUTE, SPLIT_GAP, MAX_GAP, MAX_POINTS),
+        *(ROUTE, TRIPS, MAX_GAP, MAX_POINTS),
         *(TRAJECTORY_COUNT, LONE_FIXES, ACCURACY, POSITION_ACCURACY),
     )
 
@@ -163,11 +160,20 @@ class ContextInput(Group):
             self.EXTERNAL_FIELDS.read(run),
             parse_scales(self.SCALES.read(run)),
             Sampling(
-                self.SPLIT_GAP.read(run),
-                self.MAX_GAP.read(run),
-                self.MAX_POINTS.read(run),
-                self.ROUTE.read(run),
+                max_gap_s=self.MAX_GAP.read(run),
+                max_points=self.MAX_POINTS.read(run),
+                route=self.ROUTE.read(run),
+                **vars(replace(TRIPS.read(run), split_by=self._split_by(run))),
             ),
+        )
+
+    def _split_by(self, run: Run) -> str:
+        """The expression names its own column, so that a model can keep it, and never a field's."""
+        text = TRIPS.SPLIT_BY.read(run)
+        return (
+            f"({text})"
+            if text in [*self.INTERNAL_FIELDS.read(run), *self.EXTERNAL_FIELDS.read(run)]
+            else text
         )
 
     def check(self, run: Run) -> None:

@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsProcessingParameterFeatureSource
-
 from ...core.errors import InputError
 from ...core.language import tr
 from ...core.similarity.query import Query
 from ...core.similarity.variables import Match
-from ..reading.points import Points
 from ..run import Run
 from .base import Group, Total
 from .pairs import Expression
 from .tracks import PointLayer
 from .values import Choice, Flag, Text
-
-
-class OptionalPointLayer(PointLayer):
-    def definition(self) -> QgsProcessingParameterFeatureSource:
-        types = super().definition().dataTypes()
-        return QgsProcessingParameterFeatureSource(self.name, self.label, types, optional=True)
-
-    def prepare(self, run: Run) -> Points | None:  # type: ignore[override]
-        return super().prepare(run) if self.is_set(run) else None
 
 
 class QueryInput(Group):
@@ -34,9 +22,10 @@ class QueryInput(Group):
             "get neighbours, which is far quicker than finding everyone's."
         ),
     )
-    LAYER = OptionalPointLayer(
+    LAYER = PointLayer(
         "QUERY",
         tr("Or search for the trajectories of another layer"),
+        optional=True,
         help=tr(
             "Points with the same fields as the input, in any CRS. They are looked for among the "
             "input's trajectories, and change none of its scales."

@@ -16,9 +16,10 @@ from movesig.core.fuzzy.splits import Ratings
 from movesig.core.fuzzy.training import Search, train
 from movesig.core.similarity.comparison import compare
 from movesig.core.similarity.scoring import similarity_matrix
-from movesig.core.similarity.variables import Context, Dimensions
+from movesig.core.similarity.variables import Context, Dimensions, Sampling
 from movesig.core.similarity.weighting import Guidance
 from movesig.test.naive import fuzzy as naive
+from movesig.test.support.data import ROOT
 from movesig.test.support.journeys import damaged_copies, journeys, tracks_of
 
 QUICK = Search(population=40, generations=15)
@@ -139,13 +140,24 @@ def test_a_saved_model_gives_the_same_scores(shorten):
     assert [c.test_rmse for c in saved.front] == [c.test_rmse for c in model().front]
 
 
+def test_a_model_of_version_1_compares_routes_by_dtw_and_cuts_only_at_pauses():
+    text = (ROOT / "test" / "stored" / "1" / "model.json").read_text(encoding="utf-8")
+    old, migrated = json.loads(text), parse_model(text)
+    assert migrated.sampling == Sampling(**old["sampling"])
+    new = json.loads(dump_model(migrated))
+    assert (old["version"], new["version"]) == (1, 2)
+    assert new | {"version": 1, "sampling": old["sampling"]} == old
+
+
 def test_a_model_imposes_its_kinds():
     rows = [{**row, "load": row["id"] + k % 2} for k, row in enumerate(journeys(3, points=(4, 5)))]
     applied = model().compare(tracks_of(rows))
     load = [variable.name for variable in applied.variables].index("load")
     assert applied.distances.rows.series[load].values.ravel().tolist() == [0.5, 1.5, 2.5]
     with pytest.raises(InputError, match="no CRS"):
-        model().compare(tracks_of([{**r, "y": r["y"] / 100} for r in rows], geographic=True))
+        model().compare(
+            tracks_of([{**r, "x": 1, "y": r["y"] / 100} for r in rows], geographic=True)
+        )
 
 
 def test_a_damaged_model_gives_a_clear_error_or_sound_scores():

@@ -153,6 +153,19 @@ def test_the_start_of_irma_finds_irma_and_the_others_that_began_like_it(tmp_path
     assert ids[0] == [start[0]["storm_id"], *ids[1]]
 
 
+def test_a_filter_picks_one_trip_and_a_model_cuts_as_it_was_taught(tmp_path):
+    fixes = [
+        {**r, "id": r["id"] % 2, "t": r["t"] + 1000 * r["id"], "day": r["id"]} for r in journeys(12)
+    ]
+    source, model = journeys_file(tmp_path / "in.csv", fixes), str(tmp_path / "model.json")
+    asked = {**source, "QUERY_FILTER": "day = 5", "KEEP_FIELDS": ["day"], "MAX_SPEED": 0}
+    trained = run("fuzzysimilarity", **asked, SPLIT_BY="day", GENERATIONS=2, MODEL_OUTPUT=model)
+    assert {(row["id_a"], row["part_a"], row["day_a"]) for row in trained.rows()} == {(1, 3, 5)}
+    assert all(row["day_b"] == row["id_b"] + 2 * row["part_b"] - 2 for row in trained.rows())
+    applied = run("fuzzysimilarity", **asked, MODEL=model)
+    assert [row["day_b"] for row in applied.rows()] == [row["day_b"] for row in trained.rows()]
+
+
 def test_a_model_keeps_its_route(tmp_path, walkers):
     model = str(tmp_path / "model.json")
     trained = run("fuzzysimilarity", **walkers, ROUTE="frechet", GENERATIONS=2, MODEL_OUTPUT=model)
@@ -214,7 +227,7 @@ def test_parts_stand_beside_ids_as_they_came(tmp_path):
         ({"INTERNAL_FIELDS": ["mode"], "CLASS_FIELD": "mode"}, "gives the answer away"),
         ({"DIMENSIONS": "S", "WEIGHTS": "position: 0"}, "leaves no variable"),
         ({"MAX_POINTS": 1}, "MAX_POINTS must be 2"),
-        ({"SPLIT_GAP": 0.001}, "gives 0"),
+        ({"SPLIT_GAP": 0.001}, "No trip"),
         ({"QUERY_FILTER": "id = 99"}, "nothing to search for"),
         ({"QUERY_START": "2020-01-01"}, "QUERY_START and QUERY_END take a time such as 0"),
         ({"NEIGHBOURS": -1}, "NEIGHBOURS must be"),
