@@ -43,8 +43,9 @@ def candidate_spans(
     return cancellable(lambda: spans[np.lexsort((spans.start_us, pair))], sorting)
 
 
-def any_simultaneous(paths: Paths, scene: np.ndarray, focus: np.ndarray | None) -> bool:
-    return any(counts.any() for *_, counts in _later_starts(paths, scene, focus))
+def count_simultaneous(paths: Paths, scene: np.ndarray, focus: np.ndarray | None) -> int:
+    """How many pairs of paths share some time."""
+    return sum(int(counts.sum()) for *_, counts in _later_starts(paths, scene, focus))
 
 
 def _refuse_too_many(candidates: float) -> None:

@@ -18,7 +18,7 @@ from ..threads import cancellable, map_blocks
 from ..tracks import Tracks
 from .approach import closest_approaches
 from .automatic_range import automatic_range_m
-from .candidates import any_simultaneous, candidate_spans
+from .candidates import candidate_spans, count_simultaneous
 from .motion import Motion, prepare_motion
 from .rule import EncounterRule
 from .spans import Spans
@@ -50,7 +50,7 @@ class Pairs:
     @property
     def overlaps(self) -> bool:
         """Whether any pair shares a step."""
-        return any_simultaneous(self.motion.paths, *self._per_path())
+        return count_simultaneous(self.motion.paths, *self._per_path()) > 0
 
     def within(self: AnyPairs, max_distance_m: float) -> AnyPairs:
         return replace(self, rule=replace(self.rule, max_distance_m=max_distance_m))
@@ -141,7 +141,7 @@ def fewer_steps() -> str:
 
 def _explain_time(tracks: Tracks, focus: np.ndarray | None) -> NoReturn:
     whole, time_text = Paths.on_ground(tracks), tracks.clock.text
-    if any_simultaneous(whole, tracks.scene, focus):
+    if count_simultaneous(whole, tracks.scene, focus):
         raise InputError(
             "Objects overlap in time, but no two have a position throughout a step. "
             "Raise `max_gap_s` or lower `step_s`, and check that any `reference` is present."
