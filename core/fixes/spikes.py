@@ -26,7 +26,7 @@ LONGEST_RUN = 10
 FAR_BEYOND = 5
 """Times the object's own top speed."""
 _STAY_S = 600
-_GPS_NOISE_M = 10
+_GPS_NOISE_M, _STAY_M = 20, 50
 _WALKING_M_S, _RUNNING_M_S, _DRIVING_M_S, _FLYING_M_S = 2, 8, 40, 300
 _NEAR_NULL_ISLAND_M = 200_000
 """The nearest land is 570 km from (0, 0)."""
@@ -174,7 +174,7 @@ def _detours(motion: _Motion, max_speed_m_s: float | None) -> _Detours:
     )
     found &= jump > least
     # The good fixes before an early spike are no detour, though a jump ends them.
-    taken = np.concatenate([out[found & inner], back[found & inner]])
+    taken, _ = _Detours(out, back, jump)[found & inner].members(1)
     found &= inner | ~np.isin(np.where(edge[out], back, out), taken)
     return _Detours(out, back, jump)[found]
 
@@ -221,7 +221,7 @@ def _limits(motion: _Motion, detours: _Detours) -> np.ndarray:
         possible = [_FLYING_M_S, _DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, _DRIVING_M_S)]
         return np.maximum(limit, np.select(cases, possible, _WALKING_M_S))
     # Without a unit, nothing tells a flight from a spike of an object that only stands.
-    limit *= np.select(cases, [1000, 200, 4], 1)
+    limit *= np.select([*cases, ~travels], [1000, 200, 4, 8], 1)
     return np.where((top == 0) | (stay & ~travels), np.inf, limit)
 
 
@@ -251,7 +251,7 @@ def _habit(motion: _Motion, track: int, in_doubt: np.ndarray) -> _Habit:
         step = 0
     ground, lag = motion.ground[start:stop], min(8, (stop - start) // 2)
     reach = np.partition(length((ground[lag:] - ground[:-lag]).T), (len(ground) - lag) // 2)
-    noise = max(1.8 * step, motion.on_earth * 5 * _GPS_NOISE_M)
+    noise = max(1.8 * step, _STAY_M) if motion.on_earth else 1.8 * step or np.inf
     return _Habit(top, step, len(own), reach[len(reach) // 2] > noise)
 
 

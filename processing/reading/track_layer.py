@@ -63,7 +63,7 @@ class TrackLayer:
         """The input field whose values a result's column holds."""
         if column == "scene":
             return self.scene_field
-        return self.id_field if re.fullmatch("id(_[klab])?", column) else None
+        return self.id_field if re.fullmatch("id(_[klab])?|leader", column) else None
 
     def to_map(self, ground: np.ndarray) -> np.ndarray:
         """(n, 2) coordinates in the layer's CRS."""
