@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -51,36 +52,49 @@ def ogr_batches(
     if not has_arrow or file.driver not in _DRIVERS or set(file.parts) - _KNOWN_PARTS:
         raise NeedsProvider
     count, with_fids = 0, points.selection is not None
+    options = [
+        f"INCLUDE_FID={'YES' if with_fids else 'NO'}",
+        f"MAX_FEATURES_IN_BATCH={_BATCH_ROWS}",
+    ]
     try:
-        with gdal_failures() as failures:
+        with gdal_failures() as failures, ExitStack() as cleanup:
             # Without recoding, a Shapefile gives the bytes that QGIS decodes.
             dataset, layer = opened(file, *["ENCODING="] * (file.driver == "ESRI Shapefile"))
-            select = _select(layer, fields, file.driver == "GPKG", with_geometry, with_fids)
-            query = dataset.ExecuteSQL(
-                f"{select} WHERE {points.subset}" if points.subset else select
-            )
-            failures.check(query is not None)
-            stream = None
-            try:
-                stream = query.GetArrowStreamAsNumPy(
-                    [
-                        f"INCLUDE_FID={'YES' if with_fids else 'NO'}",
-                        f"MAX_FEATURES_IN_BATCH={_BATCH_ROWS}",
-                    ]
+            names = [field.name() for field in fields]
+            as_text = all(field.type() == TEXT for field in fields)
+            if file.driver == "CSV" and as_text and not (points.subset or with_geometry):
+                # A query would copy each row once more.
+                others = {field.GetName() for field in layer.schema}.difference(names)
+                layer.SetIgnoredFields([*others])
+            else:
+                names = [f"movesig_{position}" for position in range(len(fields))]
+                select = _select(layer, fields, file.driver == "GPKG", with_geometry, with_fids)
+                layer = dataset.ExecuteSQL(
+                    f"{select} WHERE {points.subset}" if points.subset else select
                 )
+                failures.check(layer is not None)
+                cleanup.callback(dataset.ReleaseResultSet, layer)
+            fid, stream = layer.GetFIDColumn() or "OGC_FID", layer.GetArrowStreamAsNumPy(options)
+            try:
                 for arrays in map(dict, stream):
-                    fids = (
-                        arrays.pop(query.GetFIDColumn() or "OGC_FID", None) if with_fids else None
-                    )
-                    batch = _batch(arrays, fids, fields, file.encoding, with_geometry)
-                    count += len(batch)
-                    yield batch
+                    fids = arrays.pop(fid).copy() if with_fids else None
+                    columns = {
+                        field.name(): _checked(arrays.pop(name), field, file.encoding)
+                        for field, name in zip(fields, names)
+                    }
+                    if with_geometry:
+                        (wkbs,) = arrays.values()
+                        xyzm = coordinates(wkbs)
+                    else:
+                        xyzm = no_geometry(len(columns[fields[0].name()]))
+                    count += len(xyzm)
+                    yield RowBatch(xyzm, columns, fids=fids)
             finally:
                 del stream
-                dataset.ReleaseResultSet(query)
-    except (GdalError, UnicodeError):
+    except (GdalError, KeyError, ValueError):
         raise NeedsProvider from None
-    if 0 <= points.total != count:
+    # Under a filter, newer versions only estimate the count.
+    if 0 <= points.total != count and not points.subset:
         raise NeedsProvider
 
 
@@ -113,24 +127,6 @@ def _select(
             raise NeedsProvider
         columns.append(f"{column} AS movesig_{position}")
     return " ".join(["SELECT", ", ".join(columns), "FROM", quoted(layer.GetName())])
-
-
-def _batch(
-    arrays: dict[str, np.ndarray],
-    fids: np.ndarray | None,
-    fields: Sequence[QgsField],
-    encoding: str,
-    with_geometry: bool,
-) -> RowBatch:
-    count = len(next(iter(arrays.values())))
-    columns = {
-        field.name(): _checked(arrays.pop(f"movesig_{position}"), field, encoding)
-        for position, field in enumerate(fields)
-    }
-    if with_geometry and len(arrays) != 1:
-        raise NeedsProvider
-    xyzm = coordinates(*arrays.values()) if with_geometry else no_geometry(count)
-    return RowBatch(xyzm, columns, fids=None if fids is None else fids.copy())
 
 
 def _checked(column: np.ndarray, field: QgsField, encoding: str) -> np.ndarray:
