@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from enum import Enum
 from typing import Any, ClassVar
@@ -144,6 +145,8 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 ". Check the path, and that xField and yField are in the header. Add &delimiter=; "
                 "for semicolons, &delimiter=%5Ct for tabs, or &skipLines=1 for a title row."
             )
+        elif re.search(r"\.(csv|tsv|xlsx?|ods) not found", why):
+            why += tr(", or is empty, or its first row is no header.")
         return accepted, why
 
     def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:

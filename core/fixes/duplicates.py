@@ -38,7 +38,7 @@ def settle(tracks: Tracks, fix: np.ndarray, ground: np.ndarray) -> np.ndarray:
     noise, far = (_SAME_PLACE_M, _FAR_APART_M) if on_earth else (0, np.inf)
     spread = np.maximum.reduceat(apart, groups[:-1])
     conflicts = spread > np.maximum(2 * steps.max(axis=0), noise)
-    _refuse_long_conflicts(tracks, fixes[conflicts], track[conflicts])
+    _refuse_long_conflicts(tracks, fixes, track, conflicts)
 
     near = apart <= np.where(neighbours == fixes, np.inf, steps).min(0).clip(noise, far)[group]
     counts = np.add.reduceat(near, groups[:-1], dtype=np.int64)
@@ -76,21 +76,23 @@ def _refuse_mostly_duplicates(
         )
 
 
-def _refuse_long_conflicts(tracks: Tracks, fixes: np.ndarray, track: np.ndarray) -> None:
-    runs = ragged.run_offsets(track, fixes - np.arange(len(fixes)))
-    in_a_row = np.repeat(np.diff(runs), np.diff(runs))
-    counts, sizes = np.bincount(track)[track], np.diff(tracks.offsets)[track]
+def _refuse_long_conflicts(
+    tracks: Tracks, fixes: np.ndarray, track: np.ndarray, conflicts: np.ndarray
+) -> None:
+    run = ragged.owners(ragged.run_offsets(track, fixes - np.arange(len(fixes))))
+    in_run = np.bincount(run, conflicts)[run]
+    in_a_row = (in_run > _LONGEST_CONFLICT) & (in_run > np.bincount(run)[run] / 2)
+    counts, sizes = np.bincount(track, conflicts)[track], np.diff(tracks.offsets)[track]
     throughout = (counts == sizes) & (sizes > 2)
     often = (counts > 2 * _LONGEST_CONFLICT) & (counts > 0.3 * sizes)
-    lasting = (in_a_row > _LONGEST_CONFLICT) | throughout | often
+    lasting = conflicts & (in_a_row | throughout | often)
     if lasting.any():
         first = lasting.argmax()
         raise InputError(
-            'The object "{id}" is in two places at once, {count:,} times from {time} on. If the '
+            'The object "{id}" is in two places at once, again and again from {time} on. If the '
             "clock restarts in each period or trial, set `scenes`, or join period and id in one "
             "field. If two objects share the id, choose another `ids` or filter one out. If an "
             "hour repeats as summer time ends, give the times with offsets or in UTC.",
             id=tracks.ids[track[first]],
-            count=counts[first],
             time=tracks.clock.text(tracks.time_us[fixes[first]]),
         )

@@ -13,8 +13,10 @@ import numpy as np
 from ..errors import InputError
 
 _PLACEHOLDERS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "nat", "-", "\\n"}
+_SAMPLE = 100
 _LARGEST = 1e30
 """Rasters and loggers write -3.4e38 for no data."""
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MINUS = {"−": "-"}
 
 
@@ -29,7 +31,7 @@ class _Notation:
     def read(self, value: Any) -> float | None:
         if isinstance(value, (int, float)) and not isinstance(value, bool):
             return float(value)
-        text = str(value).strip()
+        text = str(value).strip().translate(_FULL_WIDTH)
         if self._pattern.fullmatch(text):
             return float(text.translate(self._to_python))
         return math.nan if is_placeholder(value) else None
@@ -56,13 +58,7 @@ def numbers(values: Sequence[Any], field: str, decimal_comma: bool = False) -> n
     with_commas = [value for value in values if isinstance(value, str) and "," in value]
     with_comma = [_COMMA.read(value) for value in values] if with_commas else [None]
     if None not in with_point and None not in with_comma and not decimal_comma:
-        raise InputError(
-            'The comma in "{value}" in the field {field} may be a decimal mark or may separate '
-            "thousands. Open the file with Add Delimited Text Layer and the right decimal "
-            "separator, or remove the commas.",
-            value=with_commas[0],
-            field=field,
-        )
+        raise _ambiguous(with_commas[0], field)
     reading = with_point if None in with_comma else with_comma
     return None if None in reading else floats(np.array(reading, float))
 
@@ -78,7 +74,7 @@ class Numerals:
     """Reads the batches of a column that may be text, but has to spell numbers."""
 
     def __init__(self, field: str, decimal_comma: bool = False, lenient: bool = False) -> None:
-        """If `lenient`, text that is no number is missing, until `refuse_unreadable`."""
+        """If `lenient`, text without digits is missing, until `refuse_unreadable`."""
         self._field = field
         self._decimal_comma = decimal_comma
         self._lenient = lenient
@@ -87,6 +83,10 @@ class Numerals:
 
     def read(self, batch: np.ndarray) -> np.ndarray:
         """As `floats`."""
+        if batch.dtype.kind in "SO" and not self._decimal_comma:
+            self._refuse_thousands_points(
+                batch[:_SAMPLE].tolist() + batch[:: len(batch) // _SAMPLE + 1].tolist()
+            )
         with suppress(TypeError, ValueError):
             return floats(batch)
         if batch.dtype.kind == "S":
@@ -94,7 +94,7 @@ class Numerals:
                 return floats(self._for_numpy(np.ma.filled(batch, b"")))
         values = [text_of(value) for value in batch.tolist()]
         distinct = list(dict.fromkeys(values))
-        readable = [value for value in distinct if not self._lenient or number(value) is not None]
+        readable = [value for value in distinct if not (self._lenient and _is_word(value))]
         parsed = numbers(readable, self._field, self._decimal_comma)
         if parsed is None:
             raise self._no_number(readable)
@@ -108,9 +108,19 @@ class Numerals:
         return np.array([size_of.get(value, np.nan) for value in values], float)
 
     def refuse_unreadable(self, good_rows: int) -> None:
-        """A row of units or totals is the exception. Degrees and minutes as text are not."""
+        """A row of units or totals is the exception. Words throughout are not."""
         if self._unreadable_rows > good_rows:
             raise self._no_number(self._unreadable)
+
+    def _refuse_thousands_points(self, values: list[Any]) -> None:
+        """Who writes 990 would write 1.1 rather than 1.100, if that were a fraction."""
+        texts = [text for text in map(text_of, values) if isinstance(text, str)]
+        if any(re.fullmatch("-?[1-9][0-9]{2}", text) for text in texts):
+            pointed = [text for text in texts if "." in text]
+            if all(re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", text) for text in pointed):
+                padded = [text for text in pointed if text.endswith("0")]
+                if padded:
+                    raise _ambiguous(padded[0], self._field)
 
     def _for_numpy(self, texts: np.ndarray) -> np.ndarray:
         if self._decimal_comma and b"." not in texts.tobytes():
@@ -123,6 +133,20 @@ class Numerals:
             field=self._field,
             value=stray(values),
         )
+
+
+def _is_word(value: Any) -> bool:
+    return number(value) is None and not re.search(r"\d[^!]|\d$", str(value))  # as #DIV/0! is
+
+
+def _ambiguous(value: str, field: str) -> InputError:
+    return InputError(
+        'The mark in "{value}" in the field {field} may be a decimal mark or may separate '
+        "thousands. Open the file with Add Delimited Text Layer and the right decimal separator, "
+        "or save it without thousands separators.",
+        value=value,
+        field=field,
+    )
 
 
 def stray(values: Sequence[Any]) -> str:

@@ -124,6 +124,7 @@ def _spikes(motion: _Motion, max_speed_m_s: float | None) -> np.ndarray:
         return found
     if max_speed_m_s is None:
         detours = detours[detours.speed > _limits(motion, detours)]
+        detours = detours[~_are_revisited(motion, detours)]
     detours = detours[_first_of_overlapping(detours)]
     # A good fix between two spikes lies near the ends of their detour.
     fixes, detour = detours.members()
@@ -179,6 +180,18 @@ def _detours(motion: _Motion, max_speed_m_s: float | None) -> _Detours:
     return _Detours(out, back, jump)[found]
 
 
+def _are_revisited(motion: _Motion, detours: _Detours) -> np.ndarray:
+    """An end of a track is right if the track comes back to it: the part between is in doubt."""
+    revisited = np.zeros(len(detours.out), bool)
+    for index in np.flatnonzero(motion.edge[detours.out] | motion.edge[detours.back]).tolist():
+        out, back = detours.out[index], detours.back[index]
+        start, stop = motion.offsets[motion.owner[out] + np.arange(2)]
+        rest, end = (slice(back, stop), out) if out == start else (slice(start, out), back - 1)
+        near = length((motion.ground[rest] - motion.ground[end]).T)
+        revisited[index] = near.min() < motion.length[[out, back]].max() / FAR_BEYOND
+    return revisited
+
+
 def _first_of_overlapping(detours: _Detours) -> np.ndarray:
     """The good fixes between two spikes look like a detour from them."""
     chosen, free = np.zeros(len(detours.out), bool), 0
@@ -193,13 +206,7 @@ def _limits(motion: _Motion, detours: _Detours) -> np.ndarray:
     out, back = detours.out, detours.back
     steps, detour = detours.members(1)
     fast = motion.speed[steps] > detours.speed[detour] / FAR_BEYOND
-    velocity = motion.move(steps - 1, steps) / motion.seconds[steps]
-    alike = (
-        length(np.diff(velocity)) < np.maximum(length(velocity)[1:], length(velocity)[:-1]) * 0.55
-    )
-    smooth = np.zeros(len(out), bool)
-    smooth[detour[1:][alike & fast[1:] & fast[:-1] & (np.diff(detour) == 0)]] = True
-
+    smooth = _are_smooth(motion, detours, steps[fast], detour[fast])
     in_doubt = np.zeros(len(motion.edge), bool)
     in_doubt[steps[fast]] = True
     tracks, track = np.unique(motion.owner[out], return_inverse=True)
@@ -223,6 +230,20 @@ def _limits(motion: _Motion, detours: _Detours) -> np.ndarray:
     # Without a unit, nothing tells a flight from a spike of an object that only stands.
     limit *= np.select([*cases, ~travels], [1000, 200, 4, 8], 1)
     return np.where((top == 0) | (stay & ~travels), np.inf, limit)
+
+
+def _are_smooth(
+    motion: _Motion, detours: _Detours, steps: np.ndarray, detour: np.ndarray
+) -> np.ndarray:
+    """Whether two of these steps follow each other at much the same velocity, as a kick's do."""
+    velocity = motion.move(steps - 1, steps) / motion.seconds[steps]
+    faster = np.maximum(motion.speed[steps[1:]], motion.speed[steps[:-1]])
+    alike = (length(np.diff(velocity)) < 0.55 * faster) & (np.diff(steps) == 1)
+    # Back from one spike and on to the next is no such pair.
+    anchor = np.where(motion.edge[detours.out], detours.back, detours.out - 1)[detour]
+    away = length(motion.move(anchor, steps)) > motion.length[steps] / FAR_BEYOND
+    pairs = alike & away[:-1] & (np.diff(detour) == 0)
+    return np.bincount(detour[1:][pairs], minlength=len(detours.out)) > 0
 
 
 class _Habit(NamedTuple):
@@ -259,12 +280,11 @@ def _stranded(motion: _Motion, suspect: np.ndarray) -> np.ndarray:
     """The runs of suspect fixes that the track neither leads up to nor away from."""
     runs = ragged.run_offsets(motion.owner, suspect)
     out, back = runs[:-1], runs[1:]
-    real = ~motion.edge
-    real[:-1] &= ~suspect
-    real[1:] &= ~suspect
-    sizes, starts = motion.length * real, motion.offsets[:-1]
-    counts = np.add.reduceat(real, starts, dtype=np.int64)
-    mean = (np.add.reduceat(sizes, starts) / np.maximum(counts, 1))[motion.owner[out]]
+    sizes = motion.length * ~(np.append(suspect, False) | np.append(False, suspect))
+    travelled, track = np.zeros(len(suspect)), motion.owner[out]
+    travelled[~suspect] = motion.of(~suspect).length[:-1]
+    counts = np.add.reduceat(~suspect, motion.offsets[:-1], dtype=np.int64)
+    mean = (np.add.reduceat(travelled, motion.offsets[:-1]) / np.maximum(counts - 1, 1))[track]
     joined = motion.edge[out] & motion.edge[back]
     if motion.on_earth:
         joined &= motion.ground[out, 1:].any(axis=1)

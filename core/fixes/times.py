@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -22,7 +23,7 @@ LARGEST_TIME_S = 1e11
 class Times:
     """Parses batches into microseconds, `NO_TIME` where missing.
 
-    The first value decides whether the column holds numbers or dates. With a `text_format` it
+    The first values decide whether the column holds numbers or dates. With a `text_format` it
     holds dates, even if they are stored as numbers such as 20240601.
     """
 
@@ -92,22 +93,22 @@ class Times:
         return text.zfill(digit_count(self._format)) if text.isdigit() else text
 
     def _parser_for(self, batch: np.ndarray) -> Numbers | Durations | Timestamps | None:
-        for value in map(text_of, batch.tolist()):
-            if is_placeholder(value):
-                continue
-            if is_duration(value, self._format):
-                return Durations(self._field)
-            if self._format or number(value) is None:
-                return Timestamps(self._field, self._format, self._part, self.typed)
-            if self._part is Part.DATE:
-                raise InputError(
-                    "The field {field} has numbers such as {value} for dates. Set `time_format`, "
-                    "such as to %Y%m%d for 20240601, or choose another `dates`.",
-                    field=self._field,
-                    value=value,
-                )
-            return Numbers(self._field)
-        return None
+        given = (value for value in map(text_of, batch.tolist()) if not is_placeholder(value))
+        first = list(islice(given, 9))
+        if not first:
+            return None
+        if is_duration(first[-1], self._format):
+            return Durations(self._field)
+        if self._format or 2 * sum(number(value) is None for value in first) > len(first):
+            return Timestamps(self._field, self._format, self._part, self.typed)
+        if self._part is Part.DATE:
+            raise InputError(
+                "The field {field} has numbers such as {value} for dates. Set `time_format`, "
+                "such as to %Y%m%d for 20240601, or choose another `dates`.",
+                field=self._field,
+                value=first[0],
+            )
+        return Numbers(self._field)
 
     def _microseconds(self, values: np.ndarray) -> np.ndarray:
         missing = np.isnan(values)

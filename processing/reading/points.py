@@ -137,11 +137,15 @@ class Points:
             return ""
         return tr(
             "If those are not the names of its columns, the first row is no header. Delete the "
-            "rows above the header, or skip them with Layer > Add Layer > Add Delimited Text Layer."
+            "rows above the header, or skip them with Layer > Add Layer > Add Delimited Text "
+            "Layer. For another sheet of a workbook, add |layername=SHEET to its path."
         )
 
     def field(self, name: str) -> QgsField:
         index = self.fields.lookupField(name)
+        trimmed = [field.strip() for field in self.fields.names()]
+        if index < 0 and name in trimmed:
+            index = trimmed.index(name)
         if index < 0:
             raise InputError(
                 '{parameter} has no field "{name}". Its fields are: {names}. {advice}',

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from movesig.core.errors import InputError
+from movesig.core.fixes import build_tracks
 from movesig.core.fixes.columns import objects
 from movesig.core.fixes.times import Times
 
@@ -31,6 +32,8 @@ def instants(*texts):
         *("2021/03/20 13:05:00.000", "20/03/2021 13:05", "20.3.2021, 13:05:00,0"),
         *("3/20/2021 1:05 PM", "3/20/21 1:05:00\u202fpm", "20-Mar-2021 13:05"),
         *("March 20, 2021 1:05 p.m.", "20210320 13:05", "2021-03-20 13:04:60"),
+        *("2021-03-20 14:05:00.000000123 +0100 CET", "2021-03-20T14:05+01:00[Europe/Paris]"),
+        *("Sat Mar 20 2021 14:05:00 GMT+0100 (Central European Time)", "2021-03-20T13:05Z[UTC]"),
     ],
 )
 def test_spellings_of_one_instant(text):
@@ -135,3 +138,91 @@ def test_any_text_gives_times_or_a_message():
         except InputError:
             outcomes.add("refused")
     assert outcomes == {1, "refused"}
+
+
+@pytest.mark.parametrize(
+    ("values", "text_format", "seconds"),
+    [
+        (["93:20", "5:00.5", "1:02:03", "105:00"], "%M:%S", [5600, 300.5, 3723, 6300]),
+        (["0 days 00:01:30", "1 day, 0:00:01", "-1 days +23:59:00"], "", [90, 86401, -60]),
+        (["23:50:00", "25:10:00"], "%H:%M:%S", [85800, 90600]),
+    ],
+)
+def test_elapsed_times(values, text_format, seconds):
+    assert (read(values, text_format=text_format) / 1e6).tolist() == seconds
+
+
+def test_digits_of_a_clock_may_have_lost_their_zeros():
+    found = read(np.array([11500, 500]), text_format="%H%M%S")
+    assert found.tolist() == instants("1900-01-01T01:15", "1900-01-01T00:05")
+
+
+def test_nanoseconds_round_to_the_right_microsecond():
+    microseconds = 1_716_291_600_000_000 + np.arange(0, 10**9, 999_983, dtype=np.int64)
+    assert read(1000 * microseconds, unit_s=1e-9).tolist() == microseconds.tolist()
+
+
+@pytest.mark.parametrize("step_s", [1, 7, 30, 60, 300])
+@pytest.mark.parametrize("start_s", [9 * 3600 + 3500, 13 * 3600 + 3590])
+def test_digits_of_a_clock_are_no_seconds_but_seconds_like_them_are(start_s, step_s):
+    seconds = start_s + step_s * np.arange(200 if step_s < 60 else 20)
+    digits = seconds // 3600 * 10_000 + seconds // 60 % 60 * 100 + seconds % 60
+    with pytest.raises(InputError, match="%H%M%S"):
+        read(digits)
+    assert len(read(digits[0] + seconds - start_s)) == len(seconds)
+
+
+@pytest.mark.parametrize("step_s", [600, 900, 3600, 4 * 3600, 6 * 3600, 86_400, 4321])
+@pytest.mark.parametrize("decimals", [5, 10])
+def test_a_spreadsheet_s_days_are_no_seconds(step_s, decimals):
+    steps = np.arange(30)
+    days = np.round(45433 + steps * step_s / 86_400, decimals)
+    track = [1] * 30, days, 10 + steps * step_s / 1e6, [50] * 30
+    with pytest.raises(InputError, match="`time_unit_s` to 86400"):
+        build_tracks(*track, geographic=True)
+    assert len(build_tracks(*track, geographic=True, time_unit_s=86_400)) == 1
+
+
+@pytest.mark.parametrize(
+    "unset",
+    [
+        *("0000-00-00 00:00:00", "0000-01-01 00:00:07", "2000-00-00 00:00:00", "0001-01-01 00:00"),
+        *("1970-01-01 00:00:12", "1969-12-31 19:00:00", "1980-01-06 00:00:03", "1899-12-30 00:00"),
+    ],
+)
+def test_a_time_from_before_the_clock_was_set_is_missing(unset):
+    good = ["2024-05-21 11:40", "2024-05-21 11:41"]
+    assert read([unset, *good]).tolist() == instants("NaT", *good)
+
+
+def test_a_record_may_really_begin_in_1970():
+    assert read(np.array([0, 1716291600, 1716291660]))[0] == instants("NaT")[0]
+    for days in (["1970-01-01", "1970-01-09", "2024-01-01"], ["1970-01-01", "1975-01-01", "1980"]):
+        assert read(np.array(days, "datetime64[D]")).tolist() == instants(*days)
+
+
+@pytest.mark.parametrize(
+    ("dates", "times", "text_format"),
+    [
+        (["21/05/2024", "22/05/2024"], ["23:40:00", "00:19:00"], ""),
+        (["05/21/24", "05/22/24"], ["11:40 PM", "12:19 AM"], "%m/%d/%y %I:%M %p"),
+        (["2024-05-21T00:00:00+02:00", "2024-05-22"], ["1899-12-30 23:40", "0:19"], ""),
+        ([20240521, 20240522], [234000, 1900], "%Y%m%d %H%M%S"),
+        (["2024-05-21", "2024-05-22"], [85200, 1140], ""),
+    ],
+)
+def test_date_and_time_in_two_columns(dates, times, text_format):
+    tracks = build_tracks([1, 1], times, [1, 2], [1, 2], dates=dates, time_format=text_format)
+    assert tracks.time_us.tolist() == instants("2024-05-21T23:40", "2024-05-22T00:19")
+
+
+@pytest.mark.parametrize(("start_h", "hours"), [(23, 2), (18, 14), (10, 23), (10, 60), (0, 23.9)])
+def test_times_of_day_must_not_pass_midnight(start_h, hours):
+    seconds = (3600 * np.arange(start_h, start_h + hours, 0.0713)).astype(np.int64)
+    texts = [f"{s // 3600 % 24}:{s // 60 % 60:02}:{s % 60:02}" for s in seconds]
+    track = [1] * len(texts), texts, seconds, seconds
+    if start_h + hours < 24:
+        assert len(build_tracks(*track, time_format="%H:%M:%S")) == 1
+    else:
+        with pytest.raises(InputError, match=r"midnight.*`dates`"):
+            build_tracks(*track, time_format="%H:%M:%S")

@@ -18,6 +18,7 @@ from qgis.PyQt.QtCore import QDateTime, Qt
 from movesig.core.errors import InputError
 from movesig.core.fixes import build_tracks
 from movesig.processing.field_types import DOUBLE
+from movesig.processing.reading import track_layer
 from movesig.processing.reading.points import Points
 from movesig.processing.reading.track_layer import read_tracks
 from movesig.test.support import headless
@@ -39,7 +40,19 @@ def layer(request, tmp_path):
     return layer_of(request.param, tmp_path, "id,t,x,y", ROWS)
 
 
-def test_filter(layer):
+@pytest.fixture
+def from_the_file(monkeypatch):
+    monkeypatch.delattr(track_layer, "feature_batches")
+
+
+def test_a_selection_within_a_filter_is_read_from_the_file(layer, from_the_file):
+    assert layer.setSubsetString("\"id\" <> 'a'")
+    layer.selectByExpression("x > 2")
+    found = read(layer, QgsProcessingFeatureSourceDefinition("", True))
+    assert_same_tracks(found.tracks, tracks_of(row for row in ROWS[3:] if row[2] > 2))
+
+
+def test_filter(layer, from_the_file):
     assert layer.setSubsetString("\"id\" <> 'a'")
     assert_same_tracks(read(layer).tracks, tracks_of(ROWS[3:]))
 
