@@ -27,6 +27,8 @@ from ..threads import cancellable, map_blocks
 MAX_ENCOUNTERS = 10_000_000
 PARTING_RATIO = 1.5
 PARTING_S = 1
+LAPSE_IN_RANGES = 2
+"""A pair that gets so far apart has parted, also at a range below its own scale."""
 _CHUNK_STEPS = 32_000
 _TIE_IN_ROUNDINGS = 0.01
 
@@ -63,7 +65,7 @@ def find_approaches(pairs: Pairs, progress: Progress) -> Approaches:
     return cancellable(lambda: _joined(pairs, dips), portion(progress, 1, 1))
 
 
-def _parting(pairs: Pairs, spans: Spans, closest: np.ndarray) -> np.ndarray:
+def parting_distance(pairs: Pairs, spans: Spans, closest: np.ndarray) -> np.ndarray:
     """The distance at which a pair has parted after so close an approach."""
     if pairs.rule.min_duration_s:  # the question is then how long they stay within range
         return np.full(len(spans), np.inf)
@@ -81,7 +83,7 @@ def _dips(pairs: Pairs, spans: Spans) -> Approaches:
     squares, firsts = dot(line, line), moments.offsets[:-1]
 
     nearest = np.sqrt(np.minimum.reduceat(least, firsts))
-    high = np.minimum(_parting(pairs, spans, nearest) ** 2, np.maximum.reduceat(squares, firsts))
+    high = np.minimum(parting_distance(pairs, spans, nearest) ** 2, np.maximum.reduceat(squares, firsts))
     cuts = squares >= np.repeat(high, np.diff(moments.offsets))
     cuts[1:-1] &= (least[:-2] < squares[1:-1]) & (
         (least[1:-1] < squares[1:-1]) | (squares[2:] <= squares[1:-1])
@@ -140,7 +142,7 @@ def _lapses(pairs: Pairs, dips: Approaches, progress: Progress) -> np.ndarray:
         apart[after[lasting]] = np.inf
 
     # Only a lapse that may be slight is worth walking through.
-    furthest = PARTING_RATIO * pairs.reach
+    furthest = LAPSE_IN_RANGES * pairs.reach
     slight = lasting & (apart[after] < furthest)
     lapses, after = lapses[slight], after[slight]
 
@@ -149,7 +151,8 @@ def _lapses(pairs: Pairs, dips: Approaches, progress: Progress) -> np.ndarray:
         fix_us = (paths.time_us[paths.fix_before(side, some.start_us)] for side in (some.k, some.l))
         moments = replace(some, start_us=np.maximum(*fix_us)).moments(paths)
         line = moments.l - moments.k
-        peaks = np.sqrt(np.maximum.reduceat(dot(line, line), moments.offsets[:-1]))
+        lapsing = moments.time_us >= np.repeat(some.start_us, np.diff(moments.offsets))
+        peaks = np.sqrt(np.maximum.reduceat(dot(line, line) * lapsing, moments.offsets[:-1]))
         apart[after[batch]] = np.maximum(peaks, pairs.reach)
 
     list(map_blocks(measure, lapses.batches(lapses.sizes(paths), _CHUNK_STEPS), progress))
@@ -164,7 +167,7 @@ def _joined(pairs: Pairs, dips: Approaches) -> Approaches:
     """
     if not len(dips):
         return dips
-    parting, tie = _parting(pairs, dips, dips.closest), _TIE_IN_ROUNDINGS * pairs.motion.rounding_m
+    parting, tie = parting_distance(pairs, dips, dips.closest), _TIE_IN_ROUNDINGS * pairs.motion.rounding_m
     unknown = np.isnan(dips.apart)
     settled = ~(unknown | np.roll(unknown, -1))
     kept, apart = np.arange(len(dips), dtype=np.int64), dips.apart[1:]
