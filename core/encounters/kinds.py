@@ -25,7 +25,8 @@ STEADY = 0.5
 DRIFT, FAR = 0.6, 3
 """Two keep company if their moves differ by this share, over so many times their distance."""
 _NO_TIME_US = 100
-_PARTS = 16
+_NEARLY = 0.8
+_COMPANY_PARTS, _RENDEZVOUS_PARTS = 8, 16
 
 
 class Kind(str, Enum):
@@ -42,8 +43,11 @@ class Kind(str, Enum):
 def describe(pairs: Pairs, found: Approaches) -> Columns:
     """The speeds, angles, kind and who gives way."""
     approach, telling = _legs(pairs, found)
-    together = _together(pairs, found, approach, telling.alike)
     stands, speeds, closing = telling.stands, telling.speeds, length(telling.closing)
+    travels = pairs.motion.pace_m_s[pairs.motion.paths.owner[np.array([found.k, found.l])]] > 0
+    together = ~stands.all(axis=0) & (travels | ~stands).all(axis=0)
+    some = np.flatnonzero(together)
+    together[some] = _together(pairs, found[some], approach[some], telling.alike[some])
     place = pairs.motion.paths.at(found.k, found.closest_us)
     k, l = (east_north_up(pairs.motion.vertical, each, place) for each in telling.velocities)
     l_from, k_from = _clockwise_deg(k, k - l), _clockwise_deg(l, l - k)
@@ -78,7 +82,8 @@ def _legs(pairs: Pairs, found: Approaches) -> tuple[Legs, Legs]:
     before_us, after_us = times_around(pair, at_us, CLEAR * near, TRAVEL * near)
     approach = Legs(pair, before_us, at_us, pairs.rule.still_speed_m_s is None)
     departure = approach.between(at_us, after_us)
-    stays = (departure.duration_us > STAY * approach.duration_us) & departure.keeps
+    stays = departure.duration_us > STAY * approach.duration_us
+    stays[stays] = departure[stays].keeps
     approach = approach.or_else(approach.duration_us < _NO_TIME_US, departure)
     telling = approach.or_else(stays, departure)
     if pairs.rule.min_duration_s:
@@ -88,8 +93,7 @@ def _legs(pairs: Pairs, found: Approaches) -> tuple[Legs, Legs]:
 
 def _rendezvous(legs: Legs, found: Approaches) -> tuple[np.ndarray, Legs]:
     """Which pairs stand or travel as one for most of an encounter, and a part in which they do."""
-    parts = np.arange(_PARTS + 1, dtype=np.int64)[:, None]
-    edges_us = found.start_us + (found.end_us - found.start_us) * parts // _PARTS
+    edges_us = _parts(found.start_us, found.end_us, _RENDEZVOUS_PARTS)
     keeps = np.array([legs.between(*period).keeps for period in zip(edges_us, edges_us[1:])])
     middle = np.argmax(keeps.cumsum(axis=0, dtype=np.int64) > keeps.sum(axis=0) // 2, axis=0)
     part = legs.between(*np.take_along_axis(edges_us, np.array([middle, middle + 1]), axis=0))
@@ -102,7 +106,8 @@ def _together(pairs: Pairs, found: Approaches, approach: Legs, alike: np.ndarray
     Companions weave about each other, so this looks at all the time until they part.
     """
     pair, at_us = approach.pair, found.closest_us
-    clear, edges_us = CLEAR * (found.closest + pair.slack), [found.start_us, found.end_us]
+    clear = CLEAR * (found.closest + pair.slack)
+    edges_us = np.array([found.start_us, found.end_us])
     if not pairs.rule.min_duration_s:
         parted = np.maximum(clear, parting_distance(pairs, found, found.closest))
         edges_us = times_around(pair, at_us, parted, np.full(len(found), np.inf))
@@ -112,15 +117,26 @@ def _together(pairs: Pairs, found: Approaches, approach: Legs, alike: np.ndarray
         change = length(side.closing - approach.closing)
         steady &= (change <= STEADY * length(approach.closing)) | (side.duration_us < _NO_TIME_US)
     first, last = map(pair.line, edges_us)
-    passes = (np.minimum(length(first), length(last)) >= clear) & (dot(first, last) < 0)
+    passes = (np.minimum(length(first), length(last)) >= _NEARLY * clear) & (dot(first, last) < 0)
+    together, unsure = alike & ~(steady & passes), ~alike & ~steady
+    together[unsure] = _keep_company(pair[unsure], *edges_us[:, unsure])
+    return together
 
-    travel, drift, apart = np.zeros((3, len(found)))
-    for middle_us, (k, l) in pair.legs(*edges_us):
-        travel += np.minimum(length(k), length(l))
-        drift += length(k - l)
-        apart = np.maximum(apart, pair.distance(middle_us))
-    company = (drift <= DRIFT * travel) & (travel > FAR * apart)
-    return np.where(steady, alike & ~passes, alike | company)
+
+def _keep_company(pair: PairPaths, start_us: np.ndarray, end_us: np.ndarray) -> np.ndarray:
+    times_us = _parts(start_us, end_us, _COMPANY_PARTS)
+    k, l = (
+        pair.motion.paths.at(np.tile(side, len(times_us)), times_us.ravel()) for side in (pair.k, pair.l)
+    )
+    k, l = (side.reshape(len(side), *times_us.shape) for side in (k, l))
+    k_move, l_move, drift = (np.linalg.norm(np.diff(each, axis=1), axis=0) for each in (k, l, l - k))
+    travel, apart = np.minimum(k_move, l_move).sum(axis=0), np.linalg.norm(l - k, axis=0)[1:-1]
+    return (drift.sum(axis=0) <= DRIFT * travel) & (travel > FAR * apart.max(axis=0))
+
+
+def _parts(start_us: np.ndarray, end_us: np.ndarray, count: int) -> np.ndarray:
+    """(count + 1, n): the times that cut each period evenly."""
+    return start_us + (end_us - start_us) * np.arange(count + 1, dtype=np.int64)[:, None] // count
 
 
 def _clockwise_deg(heading: np.ndarray, direction: np.ndarray) -> np.ndarray:

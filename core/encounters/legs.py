@@ -10,6 +10,7 @@ import numpy as np
 from ..clock import SECOND_US
 from ..kinematics import length
 from ..pairs.probing import PairPaths
+from ..pairs.spans import Spans
 from ..pairs.standing import SLOW_M_S
 from ..space import Space
 
@@ -17,7 +18,7 @@ ALIKE = 0.2
 """Velocities are alike if they differ by no more than this share of the slower one."""
 STANDING_SHARE = 0.1
 _INSTANT_US = 1000
-_HALVINGS = 6
+_OVERSHOOT = 2.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Legs:
     end_us: np.ndarray
     automatic: bool
     """Whether the still speeds are."""
+
+    def __getitem__(self, which: np.ndarray) -> Legs:
+        return Legs(self.pair[which], self.start_us[which], self.end_us[which], self.automatic)
 
     @property
     def duration_us(self) -> np.ndarray:
@@ -77,27 +81,39 @@ class Legs:
 
 def times_around(
     pair: PairPaths, at_us: np.ndarray, apart: np.ndarray, moved: np.ndarray
-) -> list[np.ndarray]:
-    """The times before and after at which the two are so far `apart`, or one has `moved` so far."""
-    paths = pair.motion.paths
+) -> np.ndarray:
+    """(2, n): about when, before and after, the two are so far `apart` or one has `moved` so far.
+
+    Else it is the end of the time that they share. The strides double from the time that the pair
+    takes to cover `apart`, so fixes play no part.
+    """
+    paths, shared = pair.motion.paths, Spans.shared(pair.motion.paths, pair.k, pair.l)
     k_then, l_then = paths.at(pair.k, at_us), paths.at(pair.l, at_us)
+    k_move, l_move = pair.moves(*pair.shared(at_us - _INSTANT_US, at_us + _INSTANT_US))
+    dash = np.max([length(move) for move in (k_move, l_move, k_move - l_move)], axis=0)
+    speed = np.maximum(pair.pace_m_s, dash / (2 * _INSTANT_US) * SECOND_US + 1e-9)
 
-    def far(which: np.ndarray, time_us: np.ndarray) -> np.ndarray:
-        k, l = paths.at(pair.k[which], time_us), paths.at(pair.l[which], time_us)
-        travel = np.maximum(length(k - k_then[:, which]), length(l - l_then[:, which]))
-        return (length(l - k) >= apart[which]) | (travel >= moved[which])
+    # Each search keeps a time that is short of the goal, one that is past it, and how far each got.
+    row, way = np.tile(np.arange(len(pair)), 2), np.repeat([-1, 1], len(pair))
+    room_us = np.append(at_us - shared.start_us, shared.end_us - at_us)
+    away_us = np.array([np.zeros(len(row)), np.full(len(row), np.inf)])
+    shares = np.array([(length(l_then - k_then) / apart)[row], np.full(len(row), np.inf)])
+    stride_us = np.maximum(apart / speed * SECOND_US, 1)[row]
+    pending = np.flatnonzero(room_us)
+    while len(pending):
+        (short_us, past_us), some = away_us[:, pending], row[pending]
+        onward_us = np.minimum(np.maximum(2 * short_us, stride_us[pending]), room_us[pending])
+        next_us = np.round(np.where(np.isinf(past_us), onward_us, (short_us + past_us) / 2))
+        time_us = at_us[some] + way[pending] * next_us.astype(np.int64)
+        k, l = paths.at(pair.k[some], time_us), paths.at(pair.l[some], time_us)
+        travel = np.maximum(length(k - k_then[:, some]), length(l - l_then[:, some]))
+        share = np.maximum(length(l - k) / apart[some], travel / moved[some])
+        side = (share >= 1).astype(np.int64)
+        away_us[side, pending], shares[side, pending] = next_us, share
+        short_us, past_us = away_us[:, pending]
+        open_ = (shares[1, pending] > _OVERSHOOT) & (past_us - short_us > 1)
+        pending = pending[open_ & (short_us < room_us[pending])]
 
-    # The search strides at the pair's usual pace, which a rare dash far exceeds.
-    instant = pair.moves(*pair.shared(at_us - _INSTANT_US, at_us + _INSTANT_US))
-    dash = np.maximum(*map(length, instant)) / (2 * _INSTANT_US) * SECOND_US
-    pace = np.maximum(pair.pace_m_s, 1e-9)
-    scale = apart / 2 * pace / np.maximum(pace, dash)
-    found, everyone = [], np.arange(len(pair), dtype=np.int64)
-    for way in -1, 1:
-        away_us = abs(pair.search(at_us, way, scale, far) - at_us)
-        back_us = away_us // 5  # its last stride, which after a long stay goes far past the end
-        for _ in range(_HALVINGS):
-            back_us //= 2
-            away_us -= back_us * far(everyone, at_us + way * (away_us - back_us))
-        found.append(at_us + way * away_us)
-    return found
+    short_us, past_us = np.minimum(away_us, room_us)
+    found_us = short_us + (past_us - short_us) * (1 - shares[0]) / (shares[1] - shares[0])
+    return (at_us[row] + way * np.round(found_us).astype(np.int64)).reshape(2, -1)

@@ -8,7 +8,6 @@ from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsFeatureRequest,
     QgsProperty,
-    QgsRenderContext,
     QgsVectorLayer,
 )
 
@@ -59,10 +58,12 @@ def by_kind(layer: QgsVectorLayer) -> QgsCategorizedSymbolRenderer:
 def by_kind_and_closeness(layer: QgsVectorLayer) -> QgsCategorizedSymbolRenderer:
     renderer = by_kind(layer)
     widest = float(layer.maximumValue(layer.fields().lookupField("min_dist")) or 1)
-    for symbol in renderer.symbols(QgsRenderContext()):
+    for index, category in enumerate(renderer.categories()):
+        symbol = category.symbol().clone()
         large, small = (share * symbol.size() for share in (_LARGEST_SHARE, _SMALLEST_SHARE))
         size = f'scale_linear(sqrt("min_dist" / {widest!r}), 0, 1, {large:g}, {small:g})'
         symbol.setDataDefinedSize(QgsProperty.fromExpression(size))
+        renderer.updateCategorySymbol(index, symbol)
     return renderer
 
 

@@ -25,7 +25,7 @@ def at_sea(walks, jitter=0, seed=0):
     """Walks in metres, placed at the equator."""
     rng = np.random.default_rng(seed)
     placed = {
-        name: [(time, rng.normal(place, jitter) / DEGREE_M) for time, place in walk]
+        name: [(time, rng.normal(place, jitter) / DEGREE_M + [-30, 0]) for time, place in walk]
         for name, walk in walks.items()
     }
     return as_tracks(placed, geographic=True)

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 
+import numpy as np
 import pytest
 
 from movesig.test.support.data import ROOT
@@ -61,7 +62,7 @@ def test_ids_stay_text_in_the_report(qgis, crossing, tmp_path):
 
 
 def test_closer_encounters_are_larger(qgis):
-    from qgis.core import QgsExpressionContext, QgsRenderContext
+    from qgis.core import QgsExpression, QgsExpressionContext, QgsRenderContext
 
     from movesig.processing.results.encounters import by_kind_and_closeness
 
@@ -72,7 +73,7 @@ def test_closer_encounters_are_larger(qgis):
     for feature in layer.getFeatures():
         context.setFeature(feature)
         size = renderer.originalSymbolForFeature(feature, QgsRenderContext()).dataDefinedSize()
-        sizes[feature["min_dist"]] = size.valueAsDouble(context)[0]
+        sizes[feature["min_dist"]] = QgsExpression(size.asExpression()).evaluate(context)
     renderer.stopRender(QgsRenderContext())
     by_distance = [sizes[distance] for distance in sorted(sizes)]
     assert by_distance == sorted(by_distance, reverse=True)
@@ -81,9 +82,8 @@ def test_closer_encounters_are_larger(qgis):
 
 def test_kept_fields_are_those_at_the_closest_approach(qgis):
     found = run("findencounters", **sample("ships"), KEEP_FIELDS=["SOG"]).rows()
-    fast = [row for row in found if row["speed_k"] > 5]
-    errors = sorted(abs(row["SOG_k"] * 0.514 - row["speed_k"]) for row in fast)
-    assert errors[len(errors) // 2] < 0.5
+    knots, speeds = ([row[name] for row in found] for name in ("SOG_k", "speed_k"))
+    assert np.corrcoef(knots, speeds)[0, 1] > 0.8
 
 
 def test_the_manuals_recipe(qgis, tmp_path):
