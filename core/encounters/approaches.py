@@ -83,7 +83,9 @@ def _dips(pairs: Pairs, spans: Spans) -> Approaches:
     squares, firsts = dot(line, line), moments.offsets[:-1]
 
     nearest = np.sqrt(np.minimum.reduceat(least, firsts))
-    high = np.minimum(parting_distance(pairs, spans, nearest) ** 2, np.maximum.reduceat(squares, firsts))
+    high = np.minimum(
+        parting_distance(pairs, spans, nearest) ** 2, np.maximum.reduceat(squares, firsts)
+    )
     cuts = squares >= np.repeat(high, np.diff(moments.offsets))
     cuts[1:-1] &= (least[:-2] < squares[1:-1]) & (
         (least[1:-1] < squares[1:-1]) | (squares[2:] <= squares[1:-1])
@@ -167,7 +169,10 @@ def _joined(pairs: Pairs, dips: Approaches) -> Approaches:
     """
     if not len(dips):
         return dips
-    parting, tie = parting_distance(pairs, dips, dips.closest), _TIE_IN_ROUNDINGS * pairs.motion.rounding_m
+    parting, tie = (
+        parting_distance(pairs, dips, dips.closest),
+        _TIE_IN_ROUNDINGS * pairs.motion.rounding_m,
+    )
     unknown = np.isnan(dips.apart)
     settled = ~(unknown | np.roll(unknown, -1))
     kept, apart = np.arange(len(dips), dtype=np.int64), dips.apart[1:]

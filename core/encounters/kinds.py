@@ -126,10 +126,13 @@ def _together(pairs: Pairs, found: Approaches, approach: Legs, alike: np.ndarray
 def _keep_company(pair: PairPaths, start_us: np.ndarray, end_us: np.ndarray) -> np.ndarray:
     times_us = _parts(start_us, end_us, _COMPANY_PARTS)
     k, l = (
-        pair.motion.paths.at(np.tile(side, len(times_us)), times_us.ravel()) for side in (pair.k, pair.l)
+        pair.motion.paths.at(np.tile(side, len(times_us)), times_us.ravel())
+        for side in (pair.k, pair.l)
     )
     k, l = (side.reshape(len(side), *times_us.shape) for side in (k, l))
-    k_move, l_move, drift = (np.linalg.norm(np.diff(each, axis=1), axis=0) for each in (k, l, l - k))
+    k_move, l_move, drift = (
+        np.linalg.norm(np.diff(each, axis=1), axis=0) for each in (k, l, l - k)
+    )
     travel, apart = np.minimum(k_move, l_move).sum(axis=0), np.linalg.norm(l - k, axis=0)[1:-1]
     return (drift.sum(axis=0) <= DRIFT * travel) & (travel > FAR * apart.max(axis=0))
 

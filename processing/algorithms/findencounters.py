@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.encounters.table import EncounterTable, find_encounters
-from ...core.errors import InputError
 from ...core.language import tr
 from ...core.pairs.rule import EncounterRule
 from ...core.pairs.search import Pairs
@@ -101,10 +100,12 @@ def _log(run: Run, pairs: Pairs, found: EncounterTable) -> None:
         listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds)
         run.log("Encounters: {count:,} ({kinds}).", count=len(found), kinds=listed)
     elif np.isnan(found.longest_s):
-        try:
-            pairs.explain_distance(run.progress)
-        except InputError as why:  # to find nothing is an answer here
-            run.log(why.template, **why.values)
+        run.log(
+            "No two objects come within MAX_DISTANCE, {wanted:g}, of each other. "
+            "The nearest pass at {nearest:,.6g}.",
+            wanted=pairs.rule.max_distance_m,
+            nearest=pairs.nearest_m(run.progress),
+        )
     else:
         run.log(
             "No encounter lasts MIN_DURATION, {wanted:g} s. The longest lasts {longest:g} s.",

@@ -30,7 +30,14 @@ def coast(vessels, hours=24, interval_s=43.2, seed=0):
             for turn in (route[-1][0] + rng.normal(0, 500), lane), (goal[0], lane), goal:
                 times.append(times[-1] + 1 + np.linalg.norm(turn - route[-1]) / speed)
                 route.append(np.array(turn))
-        places[:, vessel] = [np.interp(seconds[vessel], times, each) for each in np.transpose(route)]
+        places[:, vessel] = [
+            np.interp(seconds[vessel], times, each) for each in np.transpose(route)
+        ]
     east, north = (places + rng.normal(0, 3, places.shape)).reshape(2, -1) / METRES_PER_DEGREE
     ids = np.repeat(np.arange(vessels, dtype=np.int64) + 366_000_000, fixes)
-    return ids, seconds.ravel(), (east / np.cos(np.radians(40)) - 70).round(5), (north + 40).round(5)
+    return (
+        ids,
+        seconds.ravel(),
+        (east / np.cos(np.radians(40)) - 70).round(5),
+        (north + 40).round(5),
+    )

@@ -92,6 +92,8 @@ def test_the_manuals_recipe(qgis, tmp_path):
     script = f"qgis_process plugins enable movesig\n{recipe}".replace("qgis_process", QGIS_PROCESS)
     profile = str(tmp_path / "profile")
     environment = {**os.environ, "MOVESIG": str(ROOT), "QGIS_CUSTOM_CONFIG_PATH": profile}
-    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True)
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True
+    )
     assert done.returncode == 0, done.stderr
     assert f"finds {len(rows(tmp_path / 'encounters.gpkg'))} encounters" in page
