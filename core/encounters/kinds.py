@@ -76,7 +76,7 @@ def describe(pairs: Pairs, found: Approaches) -> Columns:
 
 
 def _legs(pairs: Pairs, found: Approaches) -> tuple[Legs, Legs]:
-    """The last of the approach, and the same with the stay instead for pairs that arrive to stay."""
+    """The last of the approach, and the legs that give the kind: for some, their stay."""
     pair, at_us = PairPaths(pairs.motion, found.k, found.l), found.closest_us
     near = found.closest + pair.slack
     before_us, after_us = times_around(pair, at_us, CLEAR * near, TRAVEL * near)
