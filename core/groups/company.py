@@ -11,11 +11,15 @@ from ..clock import SECOND_US
 from ..kinematics import dot, length
 from ..pairs.approach import closest_approaches, quadratic_roots
 from ..pairs.motion import Motion
+from ..pairs.probing import PairPaths
 from ..pairs.spans import Moments, Spans
 from .periods import Periods
 
 LEGS = 30
 LEGS_AT_ONCE = 30, 15, 10, 6, 5, 3, 2, 1
+_MARKS = np.arange(LEGS + 1, dtype=float)
+_SHARES = np.clip((_MARKS + np.sin(_MARKS * (LEGS - _MARKS)) / 4) / LEGS, 1e-7, 1 - 1e-7)
+"""A little uneven, so that the marks of many laps do not all fall on one spot."""
 
 
 class Company:
@@ -26,6 +30,10 @@ class Company:
         self.moments = _moments(motion, periods)
         self.first, self.last = self.moments.offsets[:-1], self.moments.offsets[1:] - 1
         self.period = ragged.owners(self.moments.offsets)
+
+    @cached_property
+    def slack(self) -> np.ndarray:
+        return PairPaths(self.motion, self.periods.k, self.periods.l).slack
 
     @cached_property
     def line(self) -> np.ndarray:
@@ -57,21 +65,41 @@ class Company:
 
     @cached_property
     def marks(self) -> np.ndarray:
-        """(2, dimensions, periods, LEGS + 1): k and l at the ends of legs of equal travel."""
+        """(2, dimensions, periods, LEGS + 1): k and l at the ends of legs of like travel."""
         # In shares of each period's travel, so that long periods cost short ones no precision.
         step_share = self.step_travel / np.maximum(self.travel, 1e-300)[self.period]
         covered = np.cumsum(step_share, dtype=float) - step_share
-        shares = np.linspace(1e-7, 1 - 1e-7, LEGS + 1)
-        wanted = covered[self.first, None] + shares
+        wanted = covered[self.first, None] + _SHARES
         step = np.minimum(np.searchsorted(covered, wanted, "right"), self.last[:, None]) - 1
         share = np.minimum((wanted - covered[step]) / np.maximum(step_share[step], 1e-300), 1)
         sides = self.moments.k, self.moments.l
         return np.array([at[:, step] + share * (at[:, step + 1] - at[:, step]) for at in sides])
 
     @cached_property
-    def usual(self) -> np.ndarray:
-        """The median distance, by travel and not by time."""
-        return np.median(np.linalg.norm(self.marks[1] - self.marks[0], axis=0), axis=1)
+    def marked_line(self) -> np.ndarray:
+        return self.marks[1] - self.marks[0]
+
+    @cached_property
+    def spacing(self) -> np.ndarray:
+        """The mean distance, by travel and not by time."""
+        return np.linalg.norm(self.marked_line, axis=0).mean(axis=1) + self.slack
+
+    @cached_property
+    def close(self) -> np.ndarray:
+        """The distance that they stay within for a quarter of their travel."""
+        return np.sort(np.linalg.norm(self.marked_line, axis=0))[:, LEGS // 4] + self.slack
+
+    @cached_property
+    def shift(self) -> np.ndarray:
+        """How much the line between them changes from the start to the end."""
+        return length(self.marked_line[..., -1] - self.marked_line[..., 0])
+
+    @cached_property
+    def wobble(self) -> np.ndarray:
+        """The most by which that line departs from an even change."""
+        line = self.marked_line
+        even = line[..., :1] + _SHARES * (line[..., -1:] - line[..., :1])
+        return np.linalg.norm(line - even, axis=0).max(axis=1)
 
     def legs(self, at_once: int) -> tuple[np.ndarray, np.ndarray]:
         """Summed over straight legs: the slower one's move, and the difference of the two moves."""
@@ -111,7 +139,7 @@ class Company:
         is_step = self.period[1:] == self.period[:-1]
         step = np.flatnonzero(is_step & (outside[1:] | outside[:-1]))
         start, change = vectors[:, step], change[:, step]
-        roots = quadratic_roots(dot(change, change), dot(start, change), excess[step], True)
+        roots = quadratic_roots(dot(change, change), dot(start, change), excess[step])
         enters, leaves = np.nan_to_num(np.sort(roots, axis=0)).clip(0, 1)
         crosses = (outside[step] != outside[step + 1]) | (enters < leaves)
         step, enters, leaves = step[crosses], enters[crosses], leaves[crosses]

@@ -19,6 +19,8 @@ class Periods:
     end_us: np.ndarray
     distance: np.ndarray
     """How far apart the two usually are, once that is known."""
+    travel: np.ndarray
+    """How far they go together, once that is known."""
 
     def __len__(self) -> int:
         return len(self.k)
@@ -29,7 +31,7 @@ class Periods:
     @classmethod
     def concatenate(cls, parts: Sequence[Periods]) -> Periods:
         none = np.empty(0, np.int64)
-        parts = [cls(none, none, none, none, np.empty(0)), *parts]
+        parts = [cls(none, none, none, none, np.empty(0), np.empty(0)), *parts]
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     @property
@@ -38,6 +40,10 @@ class Periods:
 
     def during(self, start_us: np.ndarray, end_us: np.ndarray) -> Periods:
         return replace(self, start_us=start_us, end_us=end_us)
+
+    def lie_inside(self, others: Periods) -> np.ndarray:
+        """Whether each touches neither end of the other."""
+        return (self.start_us > others.start_us) & (self.end_us < others.end_us)
 
     def without(self, period: np.ndarray, holes: Periods) -> Periods:
         """What remains when each hole is cut from its period."""
@@ -69,4 +75,5 @@ class Periods:
             own[first],
             end_us=own.end_us[np.roll(begins, -1)],
             distance=weighted / np.add.reduceat(duration_us, first),
+            travel=np.add.reduceat(own.travel, first),
         )

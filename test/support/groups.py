@@ -51,3 +51,27 @@ def pairwise_score(path, reach):
     }
     right = len(found & true)
     return right / len(found), right / len(true), 2 * right / (len(found) + len(true))
+
+
+def fickle_walkers(seed, objects=12, fixes=150, on_earth=False):
+    """Each follows one of three wandering guides, and now and then goes over to another.
+
+    The guides halt at times. Fixes are a second apart on average, and share no clock.
+    """
+    random, seconds = np.random.default_rng(seed), np.arange(fixes + 1)
+    heading = random.normal(0, 0.08, (3, fixes + 1)).cumsum(axis=1)
+    walking = np.repeat(random.random((3, fixes // 10 + 1)) > 0.15, 10, axis=1)[:, : fixes + 1]
+    guides = (1.3 * walking * np.exp(1j * heading)).cumsum(axis=1) + np.array([[0], [6j], [-6j]])
+    rows = []
+    for name in range(objects):
+        times = np.sort(seconds[:-1] + random.uniform(0, 0.8, fixes)).round(3)
+        guide, aside = random.integers(3), random.normal(0, 0.7, 2) @ [1, 1j]
+        place = guides[guide, 0] + aside
+        for time, elapsed in zip(times, np.diff(times, prepend=0)):
+            guide = random.integers(3) if random.random() < 0.02 else guide
+            way = np.interp(time, seconds, guides[guide]) + aside - place
+            place += way * min(1, 2.5 * elapsed / (abs(way) + 1e-9))
+            rows.append((name, time, place + random.normal(0, 0.04, 2) @ [1, 1j]))
+    ids, times, places = map(np.array, zip(*rows))
+    places = places / 111_195 + (30 + 1j) if on_earth else places
+    return api.build_tracks(ids, times, places.real, places.imag, geographic=on_earth)

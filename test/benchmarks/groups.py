@@ -1,0 +1,96 @@
+"""How right findgroups is on published crowds, and how its time and memory grow."""
+
+import time
+import tracemalloc
+
+import numpy as np
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
+
+from movesig.core import api
+from movesig.test.benchmarks.timing import race, row
+from movesig.test.support import crowds
+from movesig.test.support.data import shared
+from movesig.test.support.groups import groups_of, pairwise_score
+
+
+def couples(objects):
+    """A crowd in which everyone has a partner 0.8 m away."""
+    ids, times, x, y = crowds.crowd(objects // 2)
+    jitter = np.random.default_rng(0).normal(0, 0.05, (2, len(x)))
+    partners = ids + objects, times, x + 0.8 + jitter[0], y + jitter[1]
+    return [np.append(*sides) for sides in zip((ids, times, x, y), partners)]
+
+
+def herd(objects, fixes):
+    """Animals that mill within about 100 m of a centre that moves 200 m an hour."""
+    random, (ids, hours) = np.random.default_rng(0), np.divmod(np.arange(objects * fixes), fixes)
+    centre = (200 * np.exp(1j * random.normal(0, 0.4, fixes).cumsum())).cumsum()
+    phase = random.uniform(0, 7, (objects, 2, 1)) + random.normal(
+        0, 0.2, (objects, 2, fixes)
+    ).cumsum(2)
+    places = (centre + 100 * ([1, 1j] @ np.sin(phase))).ravel()
+    return ids, 3600 * hours, places.real, places.imag
+
+
+def frame_by_frame(tracks, reach, step_s):
+    """The usual script: resample, then cluster each frame by distance and velocity.
+
+    It stops there, with no tracking of clusters through time and no test of travel.
+    """
+    frames_us = np.arange(tracks.time_us.min(), tracks.time_us.max(), step_s * 1e6)
+    places = np.array(
+        [
+            np.interp(frames_us, tracks.time_us[first:stop], tracks.ground[first:stop] @ [1, 1j])
+            for first, stop in zip(tracks.offsets, tracks.offsets[1:])
+        ]
+    ).T
+    labels = []
+    for place, move in zip(places, np.diff(places, axis=0)):
+        a, b = cKDTree(np.c_[place.real, place.imag]).query_pairs(reach, output_type="ndarray").T
+        alike = abs(move[a] - move[b]) < abs(move[a]) / 3
+        graph = coo_matrix((alike[alike], (a[alike], b[alike])), (len(place),) * 2)
+        labels.append(connected_components(graph, directed=False)[1])
+    return labels
+
+
+def accuracy():
+    row("Crowd", "Range", "Precision", "Recall", "F1")
+    for name in "zara01", "eth", "students03":
+        for reach in 2, None:
+            scores = pairwise_score(shared(f"pedestrians_{name}.csv"), reach)
+            row(name, reach or "automatic", *(f"{score:.3f}" for score in scores))
+
+
+def growth():
+    row("Job", "Fixes", "Groups", "Seconds", "CPU seconds", "Peak MB", "Frame by frame, seconds")
+    jobs = {f"{count:,} walkers": (couples(count), 2, 1) for count in (1000, 4000, 16_000)}
+    jobs["22 players"] = crowds.team(1_000_000), 3, 0.04
+    jobs["A herd of 50"] = herd(50, 8760), 100, 3600
+    for name, (columns, reach, step_s) in jobs.items():
+        tracks = api.build_tracks(*columns)
+        start = time.process_time()
+        groups = groups_of(tracks, reach)
+        cpu_s = time.process_time() - start
+        contenders = {
+            "ours": lambda: groups_of(tracks, reach),  # noqa: B023
+            "frames": lambda: frame_by_frame(tracks, reach, step_s),  # noqa: B023
+        }
+        seconds, _ = race(contenders, rounds=1)
+        tracemalloc.start()
+        groups_of(tracks, reach)
+        peak_mb = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+        figures = (
+            f"{seconds['ours']:.2f}",
+            f"{cpu_s:.2f}",
+            f"{peak_mb:.0f}",
+            f"{seconds['frames']:.2f}",
+        )
+        row(name, f"{len(tracks.time_us):,}", f"{len(groups):,}", *figures)
+
+
+if __name__ == "__main__":
+    accuracy()
+    growth()
