@@ -28,6 +28,7 @@ FAR_BEYOND = 5
 _STAY_S = 600
 _GPS_NOISE_M, _STAY_M = 20, 50
 _WALKING_M_S, _RUNNING_M_S, _DRIVING_M_S, _FLYING_M_S = 2, 8, 40, 300
+_DARTING_M_S = 60
 _NEAR_NULL_ISLAND_M = 200_000
 """The nearest land is 570 km from (0, 0)."""
 _ROUNDS = 8
@@ -226,6 +227,9 @@ def _limits(motion: _Motion, detours: _Detours) -> np.ndarray:
     cases = [lifelike, doubtful & ~travels, doubtful]
     if motion.on_earth:
         possible = [_FLYING_M_S, _DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, _DRIVING_M_S)]
+        # Noisy tracks have high top speeds, but no traffic darts aside and back this fast.
+        darts = np.isfinite(limit) & ~(doubtful | lifelike)
+        limit[darts] = np.minimum(limit, np.maximum(3 * top, _DARTING_M_S))[darts]
         return np.maximum(limit, np.select(cases, possible, _WALKING_M_S))
     # Without a unit, nothing tells a flight from a spike of an object that only stands.
     limit *= np.select([*cases, ~travels], [1000, 200, 4, 8], 1)

@@ -1,38 +1,21 @@
-"""Layers in and out, beside the plain PyQGIS way. The argument is the number of points."""
+"""Reading tracks, beside the plain PyQGIS way. The argument is the number of points."""
 
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import shapely
 from osgeo import gdal
-from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsFeature,
-    QgsFeatureRequest,
-    QgsField,
-    QgsFields,
-    QgsGeometry,
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProcessingUtils,
-    QgsVectorLayer,
-)
-from qgis.PyQt.QtCore import QDateTime, Qt
+from qgis.core import QgsFeatureRequest, QgsProcessingFeatureSourceDefinition, QgsVectorLayer
 
-from movesig.processing.algorithms.qtclabel import QtcLabel
-from movesig.processing.field_types import DATE_TIME
-from movesig.processing.parameters.outputs import LINES
 from movesig.processing.reading.gdal_errors import gdal_failures
 from movesig.processing.reading.points import Points
 from movesig.processing.reading.track_layer import read_tracks
-from movesig.processing.run import Run
-from movesig.processing.writing.table import Column, Table, integers, reals, texts
 from movesig.test.benchmarks.timing import race, row
 from movesig.test.support.crowds import team
-from movesig.test.support.headless import start
+from movesig.test.support.headless import qgis_process, start
 from movesig.test.support.layer_files import delimited, write_csv
 
 CRS = "EPSG:32633"
@@ -83,45 +66,38 @@ def time_reading(name, layer, time_field):
     report(f"Read {name}, {time_field}", seconds, counts["ours"], f"{np.diff(calls).max():.2f} s")
 
 
-def episodes(count):
-    random, step = np.random.default_rng(0), np.arange(count)
-    times = (START_US + step * 40_000).view("datetime64[us]")
-    columns = [
-        *[integers(name, step // size) for name, size in (("k", 5000), ("l", 500), ("seq", 1))],
-        texts("relation", random.choice(["(- +)", "(0 0)", "(+ -)"], count).tolist()),
-        *[Column(QgsField(name, DATE_TIME), times) for name in ("t_start", "t_end")],
-        *[reals(name, random.random(count)) for name in ("duration", "distance")],
-    ]
-    lines = shapely.linestrings(random.random((count, 2, 2)))
-    return Table(columns, lines, QgsCoordinateReferenceSystem(CRS))
+def time_parts(path):
+    """Each against the whole file, read without looking for spikes."""
+    whole, filtered, selected = (QgsVectorLayer(str(path)) for _ in range(3))
+    filtered.setSubsetString('"id" % 2 = 0')
+    selected.selectByIds(list(range(1, whole.featureCount(), 2)))
+
+    def read(layer, part=None, max_speed=0):
+        source = {"id_field": "id", "time_field": "when", "max_speed": max_speed}
+        return read_tracks(Points.of(layer, part), source).rows
+
+    ways = {
+        "whole": partial(read, whole),
+        "With spikes dropped": partial(read, whole, max_speed=None),
+        "Half, by a filter": partial(read, filtered),
+        "Half, selected": partial(read, selected, QgsProcessingFeatureSourceDefinition("", True)),
+    }
+    seconds, _ = race(ways, rounds=3)
+    row("GeoPackage", "Seconds", "Of the whole")
+    for name, taken in seconds.items():
+        row(name, f"{taken:.2f}", f"{taken / seconds['whole']:.2f}×")
 
 
-def time_writing(name, destination, table):
-    def ours():
-        algorithm = QtcLabel().create()
-        run = Run(
-            algorithm, {"OUTPUT": destination}, QgsProcessingContext(), QgsProcessingFeedback()
-        )
-        algorithm.OUTPUT.write(run, table)
+def time_paths(path):
+    def inspect(suffix):
+        given = {"ID_FIELD": "id", "TIME_FIELD": "when", "CRS": CRS}
+        output = path.with_name("tracks.gpkg")
+        return qgis_process("inspecttracks", INPUT=path.with_suffix(suffix), OUTPUT=output, **given)
 
-    def plain():
-        fields, context = QgsFields(), QgsProcessingContext()
-        columns = [column.python_values(slice(None)) for column in table.columns]
-        for column, values in zip(table.columns, columns):
-            fields.append(column.field)
-            if column.field.type() == DATE_TIME:
-                values[:] = [QDateTime.fromString(text, Qt.DateFormat.ISODate) for text in values]
-        sink, _ = QgsProcessingUtils.createFeatureSink(
-            destination, context, fields, LINES, table.crs
-        )
-        for *values, wkb in zip(*columns, table.wkbs(slice(None))):
-            feature, geometry = QgsFeature(fields), QgsGeometry()
-            geometry.fromWkb(wkb)
-            feature.setGeometry(geometry)
-            feature.setAttributes(values)
-            sink.addFeature(feature)
-
-    report(f"Write {name}", race({"ours": ours, "plain": plain}, rounds=2)[0], len(table), "")
+    seconds, _ = race({suffix: partial(inspect, suffix) for suffix in (".gpkg", ".csv")}, rounds=2)
+    row("qgis_process inspecttracks", "Seconds")
+    for suffix, taken in seconds.items():
+        row(suffix, f"{taken:.2f}")
 
 
 def report(job, seconds, rows, pause):
@@ -136,10 +112,8 @@ def main(points=300_000):
         for name, layer in layers(Path(folder), int(points)):
             for time_field in ["seconds", "when"][: 1 if name in ("shp", "memory") else 2]:
                 time_reading(name, layer, time_field)
-        table = episodes(int(points) // 3)
-        time_writing("memory", "memory:", table)
-        for suffix in ("gpkg", "csv"):
-            time_writing(suffix, f"{folder}/episodes.{suffix}", table)
+        time_parts(Path(folder, "team.gpkg"))
+        time_paths(Path(folder, "team.csv"))
 
 
 if __name__ == "__main__":

@@ -103,6 +103,13 @@ def test_nothing_is_dropped_from_sport_dance_or_crowds(name):
     assert DATASETS[name].tracks().skipped == {}
 
 
+@pytest.mark.parametrize(
+    ("name", "spikes"), [("ais", 1), ("gotrack", 2), ("buffalo", 0), ("deer", 0), ("storms", 0)]
+)
+def test_the_spikes_that_real_files_show_on_a_map(name, spikes):
+    assert DATASETS[name].tracks().skipped.get("spike", 0) == spikes
+
+
 def test_max_speed_sets_the_limit_outright():
     xy = voyage()
     xy[30] += [0, 600]
