@@ -36,6 +36,19 @@ class Paths:
             np.arange(objects, dtype=np.int64), self.offsets[first_paths], self.time_us, self.points
         )
 
+    def part(self, first: int, stop: int) -> Paths:
+        """Some paths in a row, without a copy."""
+        fixes, offsets = (
+            slice(self.offsets[first], self.offsets[stop]),
+            self.offsets[first : stop + 1],
+        )
+        return Paths(
+            self.owner[first:stop],
+            offsets - fixes.start,
+            self.time_us[fixes],
+            self.points[:, fixes],
+        )
+
     def __len__(self) -> int:
         return len(self.owner)
 

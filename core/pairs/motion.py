@@ -59,7 +59,7 @@ def prepare_motion(tracks: Tracks, rule: EncounterRule, progress: Progress = sil
     owner = np.searchsorted(tracks.offsets, offsets[:-1], "right") - 1
     paths = Paths(owner, offsets, tracks.time_us, _points(tracks, portion(progress, 0, 0.3)))
     largest = max(paths.points.max(), -paths.points.min())
-    rounding = 1e-6 if tracks.space is Space.EARTH else 1e-12 * float(largest)
+    rounding = 1e-6 if tracks.space is Space.EARTH else 1e-12 * max(float(largest), 1e-100)
 
     if rule.reference or rule.facing:
         paths = in_moving_frame(tracks, paths, rule, portion(progress, 0.3, 0.55))
@@ -68,9 +68,7 @@ def prepare_motion(tracks: Tracks, rule: EncounterRule, progress: Progress = sil
         paths = _on_grid(paths, origin_us, whole_us(rule.step_s), portion(progress, 0.55, 0.8))
     space = Space.PLANE if rule.reference else tracks.space
 
-    pace, resting = cancellable(
-        lambda: pace_and_rest(paths, len(tracks), space), portion(progress, 0.8, 1)
-    )
+    pace, resting = pace_and_rest(paths, len(tracks), space, portion(progress, 0.8, 1))
     if rule.still_speed_m_s is not None:
         still = rule.still_speed_m_s
         return Motion(paths, space, pace, np.full(len(tracks), float(still)), still, rounding)

@@ -100,12 +100,12 @@ class PairPaths:
         from the time that the pair takes to cover the length `scale`, so fixes play no part.
         """
         room_us = self.spans.end_us - from_us if way > 0 else from_us - self.spans.start_us
-        room_us = np.minimum(room_us, most_us)
+        room_us = np.minimum(room_us, np.minimum(most_us, 2**62).astype(np.int64))
         away_us = np.maximum(scale / 2 / np.maximum(self.pace_m_s, 1e-9) * SECOND_US, 1)
         time_us, pending = from_us.copy(), np.arange(len(self))
         while len(pending):
-            away = np.minimum(away_us[pending], room_us[pending])
-            time_us[pending] = from_us[pending] + way * away.astype(np.int64)
+            away = np.minimum(away_us[pending].clip(0, 2**62).astype(np.int64), room_us[pending])
+            time_us[pending] = from_us[pending] + way * away
             pending = pending[(away < room_us[pending]) & ~found(pending, time_us[pending])]
             away_us[pending] *= _GROWTH
         return time_us

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from .. import ragged
 from ..kinematics import length, steps
 from ..paths import Paths
+from ..progress import Progress
 from ..space import Space
 from ..stays import stays
+from ..threads import map_blocks
 
 STAY_DISTANCE_M, STAY_DURATION_S, SLOW_M_S = 50, 600, 0.3
 SLOW_JOURNEY_M = 500
@@ -16,13 +20,30 @@ _SAMPLES = 100
 _BLOCK = 1 << 17
 
 
-def pace_and_rest(paths: Paths, objects: int, space: Space) -> tuple[np.ndarray, np.ndarray]:
+def pace_and_rest(
+    paths: Paths, objects: int, space: Space, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
     """Each object's pace, and for each fix whether the step from it is one at rest.
 
     The pace is the speed that an object exceeds for a tenth of the time that it is not at rest.
     At rest are the slow steps of a stay, which only the Earth has a scale for. An object whose
     usual travel is that slow, such as a grazing animal, has none.
     """
+    first_paths = np.searchsorted(paths.owner, np.arange(objects + 1))
+
+    def of_some(block: slice) -> tuple[np.ndarray, np.ndarray]:
+        some = paths.part(first_paths[block.start], first_paths[block.stop])
+        some = replace(some, owner=some.owner - block.start)
+        return _pace_and_rest(some, block.stop - block.start, space)
+
+    blocks = ragged.batches(np.diff(paths.offsets[first_paths]) + _SAMPLES, _BLOCK)
+    pace, resting = zip(*map_blocks(of_some, blocks, progress))
+    return np.concatenate(pace), np.concatenate(resting)
+
+
+def _pace_and_rest(paths: Paths, objects: int, space: Space) -> tuple[np.ndarray, np.ndarray]:
+    if not len(paths):
+        return np.zeros(objects), np.zeros(0, bool)
     resting = np.zeros(len(paths.time_us), bool)
     if space is Space.EARTH:
         resting = stays(paths, STAY_DISTANCE_M, STAY_DURATION_S)
@@ -37,10 +58,7 @@ def pace_and_rest(paths: Paths, objects: int, space: Space) -> tuple[np.ndarray,
 
 def _slow_runs(paths: Paths, space: Space, staying: np.ndarray) -> np.ndarray:
     """The runs of slow steps that reach into a stay. Their ends are the same at any rate."""
-    blocks = (slice(start, start + _BLOCK) for start in range(0, len(staying), _BLOCK))
-    slow = np.concatenate(
-        [*(steps(paths, space, at).speed_m_s < SLOW_M_S for at in blocks), [False]]
-    )
+    slow = np.append(steps(paths, space, slice(None)).speed_m_s < SLOW_M_S, False)
     slow[paths.offsets[1:] - 1] = False
     runs = ragged.run_offsets(slow)
     return slow & np.repeat(np.maximum.reduceat(staying, runs[:-1]), np.diff(runs))
@@ -54,12 +72,10 @@ def _speeds(paths: Paths, objects: int, space: Space, resting: np.ndarray) -> np
     ends_us = elapsed_us[paths.by_object(objects).offsets]
     moving, speeds = np.flatnonzero(np.diff(ends_us) > 0), np.zeros((2, objects))
     shares = (np.arange(_SAMPLES, dtype=float) + 0.5) / _SAMPLES
-    for part in ragged.batches(np.full(len(moving), _SAMPLES, np.int64), _BLOCK):
-        some = moving[part]
-        into_us = np.outer(ends_us[some + 1] - ends_us[some], shares).astype(np.int64)
-        fixes = np.searchsorted(elapsed_us, ends_us[some, None] + into_us, "right").ravel() - 1
-        sampled = np.sort(steps(paths, space, fixes).speed_m_s.reshape(-1, _SAMPLES), axis=1)
-        speeds[:, some] = sampled[:, [_SAMPLES // 2, _SAMPLES * 9 // 10]].T
+    into_us = np.outer(np.diff(ends_us)[moving], shares).astype(np.int64)
+    fixes = np.searchsorted(elapsed_us, ends_us[moving, None] + into_us, "right").ravel() - 1
+    sampled = np.sort(steps(paths, space, fixes).speed_m_s.reshape(-1, _SAMPLES), axis=1)
+    speeds[:, moving] = sampled[:, [_SAMPLES // 2, _SAMPLES * 9 // 10]].T
     return speeds
 
 
