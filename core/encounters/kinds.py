@@ -78,7 +78,7 @@ def describe(pairs: Pairs, found: Approaches) -> Columns:
 def _legs(pairs: Pairs, found: Approaches) -> tuple[Legs, Legs]:
     """The last of the approach, and the legs that give the kind: for some, their stay."""
     pair, at_us = PairPaths(pairs.motion, found.k, found.l), found.closest_us
-    near = found.closest + pair.slack
+    near = np.maximum(found.closest + pair.slack, 1e-150)
     before_us, after_us = times_around(pair, at_us, CLEAR * near, TRAVEL * near)
     approach = Legs(pair, before_us, at_us, pairs.rule.still_speed_m_s is None)
     departure = approach.between(at_us, after_us)

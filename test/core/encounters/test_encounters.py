@@ -95,6 +95,13 @@ def test_a_pass_within_one_step():
     assert row["relations"] == "(- -) (+ +)"
 
 
+@pytest.mark.filterwarnings("ignore:invalid value encountered in multiply")
+@pytest.mark.parametrize(("velocity", "kind"), [((0, 0), "standing"), ((1, 1), "together")])
+def test_two_objects_in_one_place(velocity, kind):
+    (row,) = find(as_tracks({name: straight((0, 0), velocity) for name in "ab"}), 5)
+    assert (row["kind"], row["min_dist"], row["duration"], row["t_closest"]) == (kind, 0, 10, 0)
+
+
 def test_one_that_stands_has_no_heading():
     (row,) = find(as_tracks({"a": straight((5, 1), (0, 0)), "b": straight((0, 0), (1, 0))}), 3)
     assert (row["kind"], row["gives_way"], row["relations"]) == ("passing", None, "(0 -) (0 +)")
