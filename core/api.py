@@ -16,11 +16,12 @@ from .qtc.patterns import parse_pattern
 from .qtc.relations import Calculus, labels
 from .qtc.rule import PairRule
 from .sesi.automatic_window import automatic_window_s
-from .sesi.clustered import cluster_signatures
+from .sesi.clustered import cluster_signatures, sort_into
 from .sesi.comparison import compare as compare_signatures
 from .sesi.hyper import group
 from .sesi.rule import Measure, Metric, Roles, SignatureRule
 from .sesi.signatures import sign
+from .similarity.clustered import cluster_trajectories
 from .similarity.comparison import compare as compare_trajectories
 from .similarity.neighbours import find_neighbours
 from .similarity.scoring import similarity_matrix
@@ -50,6 +51,7 @@ __all__ = [
     "build_tracks",
     "cluster",
     "cluster_signatures",
+    "cluster_trajectories",
     "compare_signatures",
     "compare_trajectories",
     "dump_model",
@@ -65,6 +67,7 @@ __all__ = [
     "parse_pattern",
     "sign",
     "similarity_matrix",
+    "sort_into",
     "train",
     "weighted_cdtw",
 ]

@@ -1,1 +1,1 @@
-"""Average-linkage clustering, for signatures and trajectories alike."""
+"""Trees and their cuts, for signatures and for trajectories."""

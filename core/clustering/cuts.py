@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,62 +22,94 @@ Branches = list[tuple[int, int]]
 """The first leaf of each cluster, and the one after its last."""
 
 
-def smallest_cluster(items: int) -> int:
-    return max(2, math.ceil(OUTLIER_SHARE * items))
+class ScoredCut(NamedTuple):
+    height: float
+    sizes: np.ndarray
+    """Of its clusters."""
+    score: float
+    """The silhouette × the share of items clustered."""
 
 
-def cut(joins: np.ndarray, height: float) -> np.ndarray:
+def smallest_cluster(items: int, outlier_share: float) -> int:
+    return max(2, math.ceil(outlier_share * items))
+
+
+def pieces(joins: np.ndarray, height: float) -> np.ndarray:
+    """Each leaf's branch, from 0. A join that is not known (NaN) is cut."""
+    return ragged.offsets_of(~(joins <= height))
+
+
+def cut(joins: np.ndarray, height: float, outlier_share: float = OUTLIER_SHARE) -> np.ndarray:
     """Each leaf's cluster when joins above `height` are cut: 1 is the largest, 0 the outliers.
 
-    A join that is not known (NaN) is cut. A tree in one piece is one cluster, however small.
+    A tree in one piece is one cluster, however small.
     """
-    pieces = np.concatenate([[0], np.cumsum(~(joins <= height), dtype=np.int64)])
-    sizes = np.bincount(pieces)
+    branches = pieces(joins, height)
+    sizes = np.bincount(branches)
     numbers = np.empty(len(sizes), np.int64)
     numbers[np.argsort(-sizes, kind="stable")] = np.arange(1, len(sizes) + 1)
     if len(sizes) > 1:
-        numbers[sizes < smallest_cluster(len(pieces))] = 0
-    return numbers[pieces]
+        numbers[sizes < smallest_cluster(len(branches), outlier_share)] = 0
+    return numbers[branches]
 
 
 def uncut_height(joins: np.ndarray) -> float:
     return float(joins.max(initial=0))
 
 
-def height_for_count(joins: np.ndarray, clusters: int) -> float:
+def height_for_count(
+    joins: np.ndarray, clusters: int, outlier_share: float = OUTLIER_SHARE
+) -> float:
     """The highest cut that leaves this many clusters or, failing that, the nearest number."""
     cuts = [(1, uncut_height(joins))]
-    cuts += [(len(branches), height) for height, branches in _cuts_downward(joins)]
+    cuts += [(len(branches), height) for height, branches in _cuts_downward(joins, outlier_share)]
     return min(cuts, key=lambda cut: abs(cut[0] - clusters))[1]
 
 
 def best_height(
     joins: np.ndarray, probes: np.ndarray, probe_distances: np.ndarray, progress: Progress = silent
 ) -> float:
-    """The cut into 2 to 10 clusters with the best silhouette × share of items clustered.
+    """The cut into 2 to 10 clusters with the best score.
 
     A lopsided cut says little, so it wins only where the items really are that uneven.
+    """
+    best_score, best, items = -math.inf, uncut_height(joins), len(joins) + 1
+    for height, sizes, score in scored_cuts(
+        joins, probes, probe_distances, MOST_AUTOMATIC_CLUSTERS, OUTLIER_SHARE, progress
+    ):
+        share = sizes.sum() / items
+        if share <= best_score:  # a silhouette is at most 1, and the share only falls
+            break
+        lopsided = share < 1 - MOST_OUTLIERS or sizes.max() / items > LARGEST_CLUSTER
+        discounted = min(score, score * LOPSIDED_DISCOUNT) if lopsided else score
+        if discounted > best_score:
+            best_score, best = discounted, height
+    return best
+
+
+def scored_cuts(
+    joins: np.ndarray,
+    probes: np.ndarray,
+    probe_distances: np.ndarray,
+    most_clusters: int,
+    outlier_share: float,
+    progress: Progress,
+) -> Iterator[ScoredCut]:
+    """The cuts into two or more clusters, from the top.
+
     Silhouettes are those of the leaves `probes`, whose distances to all leaves are given.
     """
     sums = np.zeros((len(joins) + 2, len(probes)))
     sums[1:] = probe_distances.T
     for leaf in range(1, len(sums)):  # row by row is five times faster than cumsum down columns
         sums[leaf] += sums[leaf - 1]
-    best_score, best = -math.inf, uncut_height(joins)
-    for height, branches in _cuts_downward(joins):
-        starts, stops = np.array(branches).T
-        share = (stops - starts).sum() / (len(joins) + 1)
-        progress(1 - share)
-        if share <= best_score:  # a silhouette is at most 1, and the share only falls
-            break
-        if 2 <= len(branches) <= MOST_AUTOMATIC_CLUSTERS:
-            score = share * _silhouette(sums[stops] - sums[starts], starts, stops, probes)
-            largest = (stops - starts).max() / (len(joins) + 1)
-            if score > 0 and (share < 1 - MOST_OUTLIERS or largest > LARGEST_CLUSTER):
-                score *= LOPSIDED_DISCOUNT
-            if score > best_score:
-                best_score, best = score, height
-    return best
+    for height, branches in _cuts_downward(joins, outlier_share):
+        if 2 <= len(branches) <= most_clusters:
+            starts, stops = np.array(branches, np.int64).T
+            share = (stops - starts).sum() / (len(joins) + 1)
+            progress(1 - share)
+            silhouette = _silhouette(sums[stops] - sums[starts], starts, stops, probes)
+            yield ScoredCut(height, stops - starts, share * silhouette)
 
 
 def _silhouette(
@@ -93,9 +126,9 @@ def _silhouette(
     return float(scores.sum() / max(len(scores), 1))
 
 
-def _cuts_downward(joins: np.ndarray) -> Iterator[tuple[float, Branches]]:
+def _cuts_downward(joins: np.ndarray, outlier_share: float) -> Iterator[tuple[float, Branches]]:
     """Every distinct cut that leaves a cluster, as a height midway between two joins."""
-    smallest = smallest_cluster(len(joins) + 1)
+    smallest = smallest_cluster(len(joins) + 1, outlier_share)
     branches = [(0, len(joins) + 1)]
     order = np.argsort(-joins, kind="stable")
     heights = np.append(joins[order], 0)

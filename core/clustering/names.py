@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -20,6 +20,8 @@ def numbered(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def name_column(names: Sequence[str], labels: np.ndarray) -> np.ndarray:
-    """Each item's `cluster_name`, from the names of clusters 1, 2, …"""
-    return np.array([tr("Outliers"), *names], object)[labels]
+def name_column(names: Mapping[int, str], labels: np.ndarray) -> np.ndarray:
+    """Each item's `cluster_name`, from the names by cluster."""
+    named = {**names, 0: tr("Outliers")}
+    numbers, which = np.unique(labels, return_inverse=True)
+    return np.array([named[number] for number in numbers.tolist()], object)[which]

@@ -61,9 +61,11 @@ def profile_clusters(
     # Times and courses may be traits, but an item's own column is always a pattern.
     barred = np.where(comparison.cell < comparison.cells.first_time, 0, -np.inf)
     telling = _best_columns(shares, shares.data + barred[shares.indices])
-    profiles, conducts = [], []
-    for number, typical in enumerate(clustering.typical.tolist(), 1):
-        progress(number / clustering.count)
+    profiles: list[ClusterProfile] = []
+    conducts = []
+    for typical in clustering.typical.tolist():
+        progress(len(profiles) / clustering.count)
+        number = int(clustering.labels[typical])
         members = np.flatnonzero(clustering.labels == number)
         others = max(len(comparison) - len(members), 1)
         flipped = mirrored(comparison, members, typical)

@@ -41,6 +41,7 @@ class SignatureComparison:
     """(items, pairs): 1 where the item has a signature for the pair."""
     mirror: np.ndarray | None
     """Each column with k and l swapped; None where roles are ordered."""
+    metric: Metric
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -68,17 +69,30 @@ class SignatureComparison:
         items = np.arange(len(self))
         return self.distances(items)(items)
 
-    def kinds(self) -> np.ndarray | None:
-        """Equal for signatures that are equal or mirrored, whatever the objects are called."""
-        if self.presence.shape[1] > 1:
-            return None
-        column, bits = self.values.indices, self.values.data.view(np.uint64)
-        ways = [column] if self.mirror is None else [column, self.mirror[column]]
-        hashes = [
-            _mix(_mix(self.cell[way].astype(np.uint64) + np.uint64(1)) ^ bits) for way in ways
-        ]
-        sums = [np.add.reduceat(hashed, self.values.indptr[:-1]) for hashed in hashes]
-        return np.unique(np.min(sums, axis=0), return_inverse=True)[1]
+    @property
+    def roles(self) -> Roles:
+        return Roles.ORDERED if self.mirror is None else Roles.INTERCHANGEABLE
+
+    def signatures(self) -> tuple[csr_matrix, np.ndarray, np.ndarray]:
+        """The `values`, `item` and `pair` that `compare` made this from."""
+        values = self.values
+        item, pair = ragged.owners(values.indptr), self.pair[values.indices]
+        offsets = ragged.run_offsets(item, pair)
+        parts = values.data, self.cell[values.indices], offsets
+        rows = type(values)(parts, (len(offsets) - 1, len(self.cells)))
+        return rows, item[offsets[:-1]], pair[offsets[:-1]]
+
+    def kinds(self) -> np.ndarray:
+        """Equal for items that are equal or mirrored, whatever the objects are called.
+
+        They rise with the item's total, so that rounding errors leave a sample as it is.
+        """
+        column, starts = self.values.indices, self.values.indptr[:-1]
+        amounts = np.rint(self.values.data * 1e6).astype(np.uint64)
+        keys = _mix((self.pair * len(self.cells) + self.cell + 1).astype(np.uint64))
+        ways = [keys] if self.mirror is None else [keys, keys[self.mirror]]
+        sums = [np.add.reduceat(_mix(way[column] ^ amounts), starts) for way in ways]
+        return ragged.combinations(np.add.reduceat(amounts, starts), np.min(sums, axis=0))[1]
 
     @cached_property
     def _products(self) -> tuple[Products, Products | None, Products | None]:
@@ -113,6 +127,7 @@ def compare(
     roles: Roles = Roles.INTERCHANGEABLE,
     item: np.ndarray | None = None,
     pair: np.ndarray | None = None,
+    known: int | None = None,
 ) -> SignatureComparison:
     """Prepare the distances, from 0 to 1, between signatures.
 
@@ -123,6 +138,7 @@ def compare(
         roles: Whether a signature may also be compared with another's mirror image.
         item: For hyper-signatures, each row's hyper-signature, rising from 0; see `group`.
         pair: For hyper-signatures, each row's pair.
+        known: Eq. 6 takes its maxima from this many first rows, where those have the pattern.
 
     Returns:
         Its `matrix()` is (signatures, signatures), and its `distances` are what `cluster` takes.
@@ -155,7 +171,7 @@ def compare(
     if metric is Metric.PROFILE:
         vectors = by_item(np.sqrt(profile / 2))
     else:
-        vectors = by_item(scaled_by_maxima(cells, values, peers)).copy()
+        vectors = by_item(scaled_by_maxima(cells, values, peers, known)).copy()
         vectors.eliminate_zeros()
     column_pair, column_cell = np.divmod(columns, len(cells))
     presence = sparse.csr_matrix((np.ones(len(item)), (item, pair)))
@@ -168,6 +184,7 @@ def compare(
         vectors,
         presence,
         mirror,
+        metric,
     )
 
 

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..pairs.motion import scene_spans_us
 from ..tables import Columns, Tabular, period_columns, row_numbers, scene_column
 from ..tracks import Tracks
+from .cells import Cells
 from .comparison import SignatureComparison, compare
 from .rule import Metric, Roles
 from .signatures import Signatures
@@ -39,6 +40,10 @@ class HyperSignatures(Tabular):
     @property
     def tracks(self) -> Tracks:
         return self.signatures.tracks
+
+    @property
+    def cells(self) -> Cells:
+        return self.signatures.cells
 
     def columns(self, rows: slice = slice(None)) -> Columns:
         return {

@@ -33,9 +33,14 @@ def shares(cells: Cells, values: csr_matrix) -> np.ndarray:
     return values.data * (weights / np.where(totals > 0, totals, 1)).ravel()[block]
 
 
-def scaled_by_maxima(cells: Cells, values: csr_matrix, peers: np.ndarray) -> np.ndarray:
+def scaled_by_maxima(
+    cells: Cells, values: csr_matrix, peers: np.ndarray, known: int | None
+) -> np.ndarray:
     """Each stored value as Eq. 6 takes it: over the greatest of those with equal `peers`."""
     maxima = np.zeros(peers.max(initial=0) + 1)
-    np.maximum.at(maxima, peers, values.data)
+    first = values.indptr[-1 if known is None else known]
+    np.maximum.at(maxima, peers[:first], values.data[:first])
+    unseen = maxima[peers] == 0
+    np.maximum.at(maxima, peers[unseen], values.data[unseen])
     longest = cells.length_of(values.indices) == cells.length
     return longest * values.data / maxima[peers] / np.sqrt(cells.feasible(cells.length).sum())

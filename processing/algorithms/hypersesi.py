@@ -12,8 +12,7 @@ from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.pairs import PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
 from ..run import Run
-from .pairing import read_pairs
-from .signature_steps import cluster_and_write
+from .signature_steps import cluster_and_write, pairs_and_method
 
 
 class HyperSesi(MovementAlgorithm):
@@ -41,9 +40,10 @@ class HyperSesi(MovementAlgorithm):
     PARAMETERS = (PAIRS, SIGNATURES, OUTPUTS)
 
     def compute(self, run: Run) -> None:
-        method = self.SIGNATURES.read(run, Roles.ORDERED)
-        paired, pairing = read_pairs(run.stage(0, 25), PAIRS)
-        if not method.rule.window_s and len(pairing.tracks.scene_ids) == 1:
+        paired, pairing, method, kinds = pairs_and_method(
+            run.stage(0, 25), PAIRS, self.SIGNATURES, Roles.ORDERED
+        )
+        if not (method.rule.window_s or kinds) and len(pairing.tracks.scene_ids) == 1:
             window_s = cancellable(lambda: automatic_window_s(pairing), run.stage(25, 25).progress)
             method = replace(method, rule=replace(method.rule, window_s=window_s))
             run.log("Automatic WINDOW: {seconds:,g} s.", seconds=window_s)
@@ -53,4 +53,4 @@ class HyperSesi(MovementAlgorithm):
             lambda: group(paired.layer.tracks, signatures, method.metric),
             run.stage(50, 55).progress,
         )
-        cluster_and_write(run.stage(55, 100), self.OUTPUTS, paired, method, hyper, hyper.comparison)
+        cluster_and_write(run.stage(55, 100), self.OUTPUTS, paired, method, hyper, kinds)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...core.clustering.clusters import Clustering, cluster
+from ...core.clustering.clusters import Clustering
 from ...core.language import tr
 from ...core.limits import MAX_ROWS_WRITTEN, refuse_over
+from ...core.similarity.clustered import cluster_trajectories
 from ...core.similarity.neighbours import (
     NEIGHBOURS,
     EveryPair,
@@ -83,12 +84,14 @@ def _cluster(run: Run, compared: ComparedLayer, scored: Scored) -> tuple[Neighbo
         progress=run.stage(0, 82).progress,
     )
     progress = run.stage(82, 94).progress
-    clustering = cluster(size, found.unlikeness, CLUSTERS.read(run), seed, progress)
-    CLUSTERING.write(run, clustering)
+    routes = cluster_trajectories(comparison, found, CLUSTERS.read(run), seed, progress)
+    CLUSTERING.write(run, routes.clustering)
+    for number, (name, description) in enumerate(zip(routes.names, routes.descriptions), 1):
+        run.log("Cluster {number}, {name}. {text}", number=number, name=name, text=description)
     if OUTPUTS.TRAJECTORIES.is_set(run):
-        table = trajectory_table(scored, clustering, found, classes, run.stage(94, 97).progress)
+        table = trajectory_table(scored, routes, found, classes, run.stage(94, 97).progress)
         OUTPUTS.TRAJECTORIES.write(run.stage(97, 100), table)
-    return found, clustering
+    return found, routes.clustering
 
 
 def _parameters(run: Run, compared: ComparedLayer) -> dict[str, object]:

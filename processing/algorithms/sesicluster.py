@@ -1,17 +1,14 @@
 from __future__ import annotations
 
 from ...core.language import tr
-from ...core.sesi.comparison import compare
 from ...core.sesi.rule import Roles
 from ...core.sesi.signatures import sign
-from ...core.threads import cancellable
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.pairs import NEAR_PAIRS
 from ..parameters.signatures import SignatureInput, SignatureOutputs
 from ..parameters.values import Choice
 from ..run import Run
-from .pairing import read_pairs
-from .signature_steps import cluster_and_write
+from .signature_steps import cluster_and_write, pairs_and_method
 
 
 class SesiCluster(MovementAlgorithm):
@@ -56,12 +53,10 @@ class SesiCluster(MovementAlgorithm):
 
     def compute(self, run: Run) -> None:
         roles = Roles.ORDERED if NEAR_PAIRS.FOCUS.read(run) else self.ROLES.read(run)
-        method = self.SIGNATURES.read(run, roles)
-        paired, pairing = read_pairs(run.stage(0, 25), NEAR_PAIRS)
+        reading = run.stage(0, 25)
+        paired, pairing, method, kinds = pairs_and_method(
+            reading, NEAR_PAIRS, self.SIGNATURES, roles
+        )
         signatures = sign(pairing, method.rule, run.stage(25, 50).progress)
         self.SIGNATURES.write(run, signatures)
-        comparison = cancellable(
-            lambda: compare(signatures.cells, signatures.values, method.metric, roles),
-            run.stage(50, 55).progress,
-        )
-        cluster_and_write(run.stage(55, 100), self.OUTPUTS, paired, method, signatures, comparison)
+        cluster_and_write(run.stage(50, 100), self.OUTPUTS, paired, method, signatures, kinds)

@@ -14,7 +14,7 @@ class ClusterInput(Group):
     OUTLIERS = Total("OUTLIERS", tr("Outliers"))
     MEMBERS = (CLUSTERS, SEED, CLUSTER_COUNT, OUTLIERS)
 
-    def write(self, run: Run, clustering: Clustering) -> None:
+    def write(self, run: Run, clustering: Clustering, as_asked: bool = True) -> None:
         wanted, items = CLUSTERS.read(run), len(clustering.labels)
         outliers = int((clustering.labels == 0).sum())
         run.log(
@@ -23,11 +23,11 @@ class ClusterInput(Group):
             count=clustering.count,
             outliers=outliers,
         )
-        if wanted and wanted != clustering.count:
+        if as_asked and wanted and wanted != clustering.count:
             run.warn("No cut of the tree leaves {wanted} clusters.", wanted=wanted)
         if not clustering.sampled.all():
             run.log(
-                "The tree holds a sample of {count:,}; the rest joined the nearest branch.",
+                "The tree holds a sample of {count:,}; the rest joined the nearest cluster.",
                 count=clustering.sampled.sum(),
             )
         self.CLUSTER_COUNT.write(run, clustering.count)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from ...core.language import tr
 from ...core.sesi.rule import Measure, Metric, Roles, SignatureRule
 from ...core.sesi.signatures import Signatures
-from ..results.signatures import Method
+from ..results.signatures import HYPER_SIGNATURES, SIGNATURES, Method
+from ..results.stored_kinds import StoredKinds, read_kinds
 from ..run import Run
 from .base import Group, Total
 from .clusters import CLUSTERING
+from .context import InputTable
 from .outputs import MULTI_LINES, NO_GEOMETRY, FileOutput, LayerOutput, RasterOutput
 from .pairs import PAIRS
 from .values import Choice, Count, Seconds
@@ -59,6 +61,16 @@ class SignatureInput(Group):
             "sequence-signature paper, and suits equal windows."
         ),
     )
+    KINDS = InputTable(
+        "KINDS",
+        tr("Sort into the clusters of an earlier result"),
+        help=tr(
+            "An earlier output of this algorithm, with your own names if you gave any. Each "
+            "feature takes the number and name of the nearest of its clusters, or is an outlier "
+            "if it fits none. The range, the window and all other settings that shape a "
+            "signature then come from that layer."
+        ),
+    )
     DROPPED_WINDOWS = Total("DROPPED_WINDOWS", tr("Short last windows dropped"))
 
     def __init__(self, of_group: bool) -> None:
@@ -76,7 +88,13 @@ class SignatureInput(Group):
         self.WINDOW = Seconds(
             "WINDOW", label, SignatureRule.window_s, advanced=not of_group, help=help
         )
-        self.MEMBERS = (self.LENGTH, self.MEASURE, self.METRIC, self.WINDOW, self.DROPPED_WINDOWS)
+        shaping = self.LENGTH, self.MEASURE, self.METRIC, self.WINDOW
+        self.MEMBERS = (*shaping, self.KINDS, self.DROPPED_WINDOWS)
+        self._kind = HYPER_SIGNATURES if of_group else SIGNATURES
+
+    def known(self, run: Run) -> StoredKinds | None:
+        source = self.KINDS.read(run)
+        return None if source is None else read_kinds(source, self._kind, run.progress)
 
     def read(self, run: Run, roles: Roles) -> Method:
         metric, measure = self.METRIC.read(run), self.MEASURE.read(run)
@@ -111,7 +129,7 @@ class SignatureOutputs(Group):
         "REPORT",
         tr("Report"),
         tr("HTML files (*.html)"),
-        help=tr("One offline page with the dendrogram, the distances and each cluster's profile."),
+        help=tr("One offline page with each cluster's map and profile, and the tree."),
     )
     SIGNATURES = Total("SIGNATURES", tr("Signatures"))
 

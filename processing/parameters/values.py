@@ -217,7 +217,7 @@ CLUSTERS = Count(
     0,
     maximum=50,
     help=tr(
-        "Branches with under 2% of the items, or a single one, are outliers: they form cluster 0 "
-        "and do not count. 0 picks the clearest cut into 2 to 10 clusters."
+        "Tiny branches of the tree are outliers: they form cluster 0 and do not count. 0 picks "
+        "the clearest cut."
     ),
 )

@@ -14,6 +14,7 @@ from .. import palette
 from ..results.pairs import PairedLayer
 from ..results.signatures import Method
 from ..run import Run
+from .cluster_map import cluster_map
 from .page import Figure, plain, render
 from .tree_figures import MATRIX_LEAVES, colour_scale, dendrogram_figure, matrix_figure
 
@@ -30,13 +31,19 @@ def signature_report(
     lengths = range(1, comparison.cells.length + 1)
     legible = [n for n in lengths if prod(mosaic.shape(comparison.cells, n)) <= most]
     shown = legible[-1:] if items.pair_ids else legible[-3:]
-    rasters = []
+    rasters, maps = [], []
     for profile in items.profiles:
         run.progress(1)
         rasters.append([(n, _raster_figure(items, mosaic, profile.mean, n)) for n in shown])
+        maps.append(cluster_map(items, profile))
     resolved: dict[str, object] = {
         "MAX_DISTANCE": f"{paired.pairs.rule.max_distance_m:g}",
         "ROLES": method.roles.value,
+        "METRIC": method.metric.value,
+        "MEASURE": method.rule.measure.value,
+        "LENGTH": method.rule.length,
+        "WINDOW": f"{method.rule.window_s:g}",
+        "CALCULUS": comparison.cells.calculus.value,
     }
     return render(
         "signatures.html",
@@ -46,7 +53,7 @@ def signature_report(
         items=items,
         clustering=clustering,
         outliers=int((clustering.labels == 0).sum()),
-        profiles=list(zip(items.profiles, rasters)),
+        profiles=list(zip(items.profiles, maps, rasters)),
         by_duration=method.rule.measure is Measure.DURATION,
         longest_shown=max(shown, default=0),
         dendrogram=dendrogram_figure(clustering, items.name),

@@ -64,7 +64,7 @@ def dendrogram_figure(clustering: Clustering, name: Callable[[int], str]) -> Fig
             "showgrid": False,
             "zeroline": False,
         },
-        "yaxis": {"title": {"text": tr("Mean distance")}, "zeroline": False},
+        "yaxis": {"title": {"text": tr("Distance")}, "zeroline": False},
         "shapes": [{"type": "line", "line": {"dash": "dash", "width": 1}, **cut}],
     }
     return {"data": data, "layout": layout}

@@ -10,7 +10,7 @@ from qgis.core import QgsCategorizedSymbolRenderer, QgsFeatureRequest, QgsVector
 
 from ...core import ragged
 from ...core.clustering.clusters import Clustering
-from ...core.clustering.cuts import cut, height_for_count
+from ...core.clustering.cuts import OUTLIER_SHARE, cut, height_for_count
 from ...core.language import tr
 from ..styles.renderers import by_cluster
 from ..writing.table import Column, integers, reals
@@ -41,6 +41,11 @@ def by_stored_cluster(layer: QgsVectorLayer) -> QgsCategorizedSymbolRenderer:
             for feature in layer.getFeatures(request.setLimit(1)):
                 names[number] = str(feature[field] or "")
     return by_cluster(layer, CLUSTER, names)
+
+
+def tree_settings(clustering: Clustering) -> dict[str, float]:
+    """For the header."""
+    return {"cut": clustering.height, "outlier_share": clustering.outlier_share}
 
 
 def cluster_columns(clustering: Clustering) -> list[Column]:
@@ -74,10 +79,11 @@ class StoredTree:
     """Each feature's stored cluster."""
     height: float
     """The stored cut."""
+    outlier_share: float
 
     def labels_at(self, height: float) -> np.ndarray:
         """Each feature's cluster under another cut."""
-        return cut(self._ceilings(), height)[self.leaf]
+        return cut(self._ceilings(), height, self.outlier_share)[self.leaf]
 
     def height_for(self, clusters: int, at_least: bool) -> float:
         """The cut that leaves this many clusters; failing that a few more, or else a few fewer."""
@@ -85,8 +91,9 @@ class StoredTree:
         highest = float(np.nan_to_num(ceilings).max(initial=0))
         finite, step = np.nan_to_num(ceilings, nan=2 * highest + 1), 1 if at_least else -1
         for further in 0, 1, 2, 4, 8:
-            height = min(height_for_count(finite, clusters + step * further), highest)
-            if step * (cut(ceilings, height).max() - clusters) >= 0:
+            wanted = clusters + step * further
+            height = min(height_for_count(finite, wanted, self.outlier_share), highest)
+            if step * (cut(ceilings, height, self.outlier_share).max() - clusters) >= 0:
                 break
         return height
 
@@ -103,8 +110,10 @@ def read_tree(header: Header, values: Mapping[str, np.ndarray]) -> StoredTree:
         given = values[name][~np.isnan(values[name])]
         if np.any((given < 0) | (given > 1e15)) or (name == LEAF and np.isnan(values[name]).any()):
             raise damaged(name)
-    height = header.settings.get("cut")
-    if not isinstance(height, (int, float)) or not 0 <= height < np.inf:
+    height, share = header.settings.get("cut"), header.settings.get("outlier_share", OUTLIER_SHARE)
+    if not (isinstance(height, (int, float)) and isinstance(share, float)):
+        raise damaged()
+    if not (0 <= height < np.inf and 0 <= share < 1):
         raise damaged()
 
     numbers, leaf = np.unique(values[LEAF].astype(np.int64), return_inverse=True)
@@ -118,4 +127,4 @@ def read_tree(header: Header, values: Mapping[str, np.ndarray]) -> StoredTree:
         [gone == 0, gone == 1], [np.fmax(before, after), np.maximum(before, after)], np.nan
     )
     labels = np.nan_to_num(values[CLUSTER]).astype(np.int64)
-    return StoredTree(numbers, leaf, sampled, owner, joins, labels, float(height))
+    return StoredTree(numbers, leaf, sampled, owner, joins, labels, float(height), share)

@@ -8,7 +8,7 @@ the ids as text.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -19,12 +19,11 @@ from ...core.qtc import relations
 from ...core.sesi.cells import Cells
 from ...core.sesi.comparison import SignatureComparison, compare
 from ...core.sesi.courses import Course
+from ...core.sesi.kinds import PairIds
 from ...core.sesi.rule import Metric, Roles
 from .header import damaged
 
 SIGNATURE_FIELD = "signature"
-
-PairIds = Sequence[tuple[object, object]]
 
 
 class SignatureWriter:

@@ -16,7 +16,7 @@ from ...core.sesi.comparison import SignatureComparison
 from ...core.sesi.hyper import HyperSignatures, participants
 from ...core.sesi.rule import Measure, Metric, Roles, SignatureRule
 from ..writing.table import Table, integers, reals
-from .clusters import TREE_ALIASES, TREE_HIDDEN, by_stored_cluster, cluster_columns
+from .clusters import TREE_ALIASES, TREE_HIDDEN, by_stored_cluster, cluster_columns, tree_settings
 from .header import Header, damaged
 from .kinds import ResultKind
 from .pairs import PairedLayer, read_pair_rule, row_batches
@@ -51,7 +51,7 @@ def signature_tables(
 ) -> Iterator[Table]:
     comparison, clustering = clustered.comparison, clustered.clustering
     kind = HYPER_SIGNATURES if clustered.pair_ids else SIGNATURES
-    header = paired.header(kind, signatures=asdict(method), cut=clustering.height)
+    header = paired.header(kind, signatures=asdict(method), **tree_settings(clustering))
     writer, shapes = SignatureWriter(comparison, clustered.pair_ids), _shapes(paired, clustered)
     _, *tree = cluster_columns(clustering)
     filled_cells = comparison.values.nnz / len(clustered)

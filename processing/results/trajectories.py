@@ -16,19 +16,19 @@ import numpy as np
 from qgis.core import QgsVectorLayer
 
 from ...core import ragged
-from ...core.clustering.clusters import Clustering
 from ...core.fuzzy.model import Model
 from ...core.fuzzy.modelfile import dump_model, parse_model
 from ...core.language import tr
 from ...core.progress import Progress, silent
+from ...core.similarity.clustered import ClusteredTrajectories
 from ...core.similarity.neighbours import Neighbourhood, RankedPairs
 from ...core.similarity.scoring import Scorer, WeightedCdtw
 from ...core.similarity.trajectories import Trajectories
 from ...core.tracks import Categories
 from ..reading.track_layer import TrackLayer
 from ..writing.shapes import simplified_lines
-from ..writing.table import Table, integers, texts, typed
-from .clusters import TREE_ALIASES, TREE_HIDDEN, by_stored_cluster, cluster_columns
+from ..writing.table import Table, texts, typed
+from .clusters import TREE_ALIASES, TREE_HIDDEN, by_stored_cluster, cluster_columns, tree_settings
 from .header import Header, damaged
 from .kinds import ResultKind
 from .stored import first_text
@@ -106,12 +106,12 @@ def paths(
 
 def trajectory_table(
     scored: Scored,
-    clustering: Clustering,
+    routes: ClusteredTrajectories,
     found: Neighbourhood,
     classes: Categories,
     progress: Progress,
 ) -> Table:
-    layer, trajectories = scored.layer, scored.trajectories
+    layer, trajectories, clustering = scored.layer, scored.trajectories, routes.clustering
     rows, labels = np.arange(len(trajectories)), np.array([*classes.labels, None], object)
     stored = found.nearest.where(found.nearest.rank <= MOST_STORED_NEIGHBOURS)
     names, offsets = trajectories.names, trajectories.offsets
@@ -121,16 +121,16 @@ def trajectory_table(
     ):
         progress(0)
         neighbours += _neighbour_texts(stored, rows[part], scored.scorer.measure, names)
-    cluster, *tree = cluster_columns(clustering)
+    described = list(routes.descriptions)
+    header = scored.header(TRAJECTORIES, descriptions=described, **tree_settings(clustering))
+    _, *tree = cluster_columns(clustering)
     columns = [
-        *typed(layer, trajectories.columns()),
-        cluster,
-        integers("typical", np.isin(rows, clustering.typical).astype(np.int64)),
+        *typed(layer, routes.columns()),
         texts("class", labels[classes.codes]),
         texts("predicted", labels[found.predicted]),
         *tree,
         texts(NEIGHBOURS_FIELD, neighbours),
-        scored.header(TRAJECTORIES, cut=clustering.height).column(rows >= 0),
+        header.column(rows >= 0),
     ]
     if isinstance(scored.scorer, Model):
         models = np.full(len(rows), None)

@@ -1,7 +1,12 @@
 """How well default clusters match the kinds and routes in the shared data."""
 
+import sys
+from itertools import product
+
 import numpy as np
 
+from movesig.core import api
+from movesig.core.clustering.routes import cluster_routes
 from movesig.core.errors import MovesigError
 from movesig.test.benchmarks.timing import row
 from movesig.test.support import kinds
@@ -33,6 +38,36 @@ def balance():
         row(name, *cells)
 
 
+def routes():
+    row("File", "Label", "Routes: matched; automatic count, index", "Average linkage")
+    labelled = [
+        ("junction", "route"),
+        ("cyclones", "genesis_basin"),
+        ("storms", "peak_category"),
+        ("gotrack", "mode"),
+    ]
+    for (name, field), dimensions in product(labelled, (api.Dimensions.S, api.Context.dimensions)):
+        truth, unlike = kinds.labelled_trips(name, field, dimensions)
+        cells, count = [], len(set(truth))
+        for method in cluster_routes, api.cluster:
+            asked, automatic = (kinds.clusters_of(unlike, n, method) for n in (count, 0))
+            share = kinds.matched_share(truth, asked.labels)
+            index = kinds.adjusted_rand(truth, automatic.labels)
+            cells.append(f"{share:.1%}; {automatic.count}, {index:.2f}")
+        row(f"{name}, {dimensions.value}", field, *cells)
+
+
+def halves():
+    truth, unlike = kinds.labelled_trips("junction", "route")
+    shares = []
+    for seed in range(100, 120):
+        half = np.random.default_rng(seed).permutation(len(truth))[::2]
+        labels = kinds.clusters_of(unlike[half][:, half], 15).labels
+        shares.append(kinds.matched_share(truth[half], labels))
+    row("20 random halves of the junction", f"{np.mean(shares):.1%}", f"least {min(shares):.1%}")
+
+
 if __name__ == "__main__":
-    crowds()
-    balance()
+    parts = {part.__name__: part for part in (crowds, balance, routes, halves)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

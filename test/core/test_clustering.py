@@ -63,6 +63,7 @@ def test_unknown_joins_are_cut():
 
 def test_items_outside_the_sample_join_the_cluster_at_least_mean_distance(monkeypatch):
     monkeypatch.setattr(clusters, "EXACT_ITEMS", 40)
+    monkeypatch.setattr(clusters, "SAMPLED_ITEMS", 40)
     points = blobs(np.random.default_rng(1), 300, spread=2)
     result = clustered(points, clusters=2)
     assert result.sampled.sum() == 40

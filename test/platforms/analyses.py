@@ -93,7 +93,8 @@ def signatures():
         signed = api.sign(pairing, api.SignatureRule(measure=measure))
         compared = api.compare_signatures(signed.cells, signed.values, metric)
         clusters = api.cluster_signatures(signed, compared)
-        results[metric.value] = [signed, compared.matrix(), clusters]
+        again = api.sort_into(clusters.kinds(), signed)
+        results[metric.value] = [signed, compared.matrix(), clusters, again]
     return results
 
 
@@ -114,6 +115,7 @@ def neighbours():
         "weighting": learnt,
         "nearest": found.nearest,
         "clusters": api.cluster(len(compared), found.unlikeness),
+        "routes": api.cluster_trajectories(compared, found),
     }
 
 

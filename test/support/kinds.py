@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from movesig.core import api
+from movesig.core.clustering.routes import cluster_routes
 from movesig.core.paths import Paths
 from movesig.test.support.data import DATASETS, Dataset
 
@@ -79,3 +80,15 @@ def matched_share(truth, labels):
     """Under the best one-to-one match of clusters to classes. Outliers count as wrong."""
     table = contingency(truth[labels > 0], labels[labels > 0])
     return table[linear_sum_assignment(-table)].sum() / len(truth)
+
+
+def labelled_trips(name, field, dimensions=api.Dimensions.S):
+    """Each trip's label, and 1 - similarity."""
+    compared = api.compare_trajectories(tracks_of(name), api.Context(dimensions))
+    label = {row[FILES[name].id]: row[field] for row in FILES[name].rows()}
+    truth = np.array([label[str(trip)] for trip in compared.trajectories.ids])
+    return truth, 1 - api.similarity_matrix(compared)
+
+
+def clusters_of(unlike, clusters=0, method=cluster_routes):
+    return method(len(unlike), lambda to: lambda of: unlike[of][:, to], clusters)
