@@ -6,7 +6,8 @@ Each shift is also made backwards, so that it does not matter which of the two i
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .. import ragged
 from ..clock import SECOND_US
+from ..kinematics import dot
 from .simultaneous import Simultaneous
 
 DAY_US = 86_400 * SECOND_US
 _LEAST_FILLED = 1 / 3
+_DISPERSED = 4
+"""Times as far apart in the second half of the record as in its first twentieth."""
 _BLOCK = 100_000
 _SINGLE_PRECISION_REACHES = 1_000
 
@@ -28,17 +32,48 @@ class Chance(NamedTuple):
 
 
 def by_chance(fixes: Simultaneous, reach: float, shifts: int, seed: int) -> Chance:
+    """NaN where there is nothing to shift."""
+    if not shifts or len(fixes.k_us) < 2:
+        return Chance(np.nan, np.nan)
+    if np.isinf(reach):
+        return Chance(1, 1)
+    k, l = _in_reaches(fixes, reach)
+    chance = _keeping_rhythm(k, l, fixes.time_us, shifts, seed)
+    if not _disperses(fixes.apart / reach):
+        return chance
+    # Two that are released together stay near for a while, which shifted positions do not show.
+    dispersed = _ranked(_steps_shifted(k, l, shifts, seed))
+    return dispersed if dispersed.p_value > chance.p_value else chance
+
+
+def _disperses(apart: np.ndarray) -> bool:
+    """Whether the two start much closer together than they end, out of reach."""
+    late = np.median(apart[len(apart) // 2 :])
+    return bool(late > max(1, _DISPERSED * np.median(apart[: len(apart) // 20 + 1])))
+
+
+def _steps_shifted(k: np.ndarray, l: np.ndarray, shifts: int, seed: int) -> np.ndarray:
+    """`prox` as observed, and then with either taking its later steps from its own start."""
+    fixes = k.shape[1]
+    drawn = _drawn(fixes - 2, shifts, seed)
+    together = []
+    for own, other in (k, l), (l, k):
+        onward = np.hstack([other, other[:, 1:] + (other[:, -1:] - other[:, :1])])
+        windows = sliding_window_view(onward, fixes, -1)
+        near = _near_windows(own, windows, drawn, other[:, drawn] - other[:, :1])
+        together.append([np.count_nonzero(each) for each in near])
+    observed = np.count_nonzero(dot(k - l, k - l) < 1)
+    return _at_most(shifts, np.append(observed, np.transpose(together)) / fixes)
+
+
+def _keeping_rhythm(
+    k: np.ndarray, l: np.ndarray, time_us: np.ndarray, shifts: int, seed: int
+) -> Chance:
     """Shifts are whole days if the record has more days than `shifts`.
 
     A shorter one is shifted by any number of fixes, unless whole days give another result. That
     shows a daily rhythm, which any other shift would mistake for company; its days are shuffled.
     """
-    time_us = fixes.time_us
-    if not shifts or len(time_us) < 2:
-        return Chance(np.nan, np.nan)
-    if np.isinf(reach):
-        return Chance(1, 1)
-    k, l = _in_reaches(fixes, reach)
     if time_us[-1] - time_us[0] < 1.5 * DAY_US:
         return _ranked(_shifted(k[..., None], l[..., None], shifts, seed))
 
@@ -107,10 +142,11 @@ def _shifted(k: np.ndarray, l: np.ndarray, shifts: int, seed: int) -> np.ndarray
     rows = k.shape[1]
     offsets = _offsets(rows, shifts, seed)
     together = np.array([np.count_nonzero(near) for near in _near(k, l, offsets)])
-    known = ~np.isnan(k[0])
+    known = ~np.isnan(k[0]).ravel()
     compared = np.full(len(offsets), known.size, np.int64)
     if not known.all():
-        compared = (_wrapped(known.ravel())[offsets * k.shape[2]] & known.ravel()).sum(axis=1)
+        later = _wrapped(known)[:: k.shape[2]]
+        compared = np.array([np.count_nonzero(known & later[offset]) for offset in offsets])
     return _at_most(shifts, _shares(together, compared))
 
 
@@ -131,20 +167,24 @@ def _shuffled(together: np.ndarray, compared: np.ndarray, shifts: int, seed: int
 
 def _near(k: np.ndarray, l: np.ndarray, offsets: np.ndarray) -> Iterator[np.ndarray]:
     """For each offset, where k is within reach of l that many rows later."""
-    starts = offsets * k.shape[2]
-    k, l = k.reshape(len(k), -1), _wrapped(l.reshape(len(l), -1))
-    at_once = _BLOCK // k.shape[1] + 1
+    flat = len(k), -1
+    return _near_windows(k.reshape(flat), _wrapped(l.reshape(flat)), offsets * k.shape[2])
+
+
+def _near_windows(
+    own: np.ndarray, windows: np.ndarray, starts: np.ndarray, moved: np.ndarray | None = None
+) -> Iterator[np.ndarray]:
+    """For the window at each start, less its column of `moved`, where `own` is within reach."""
+    at_once = _BLOCK // own.shape[1] + 1
     for at in range(0, len(starts), at_once):
-        squares = (_squares(own, other[starts[at : at + at_once]]) for own, other in zip(k, l))
-        total = next(squares)
-        for square in squares:
-            total += square
-        yield from total < 1
-
-
-def _squares(own: np.ndarray, others: np.ndarray) -> np.ndarray:
-    others -= own
-    return np.square(others, out=others)
+        some, squares = slice(at, at + at_once), []
+        for axis in range(len(own)):
+            apart = windows[axis][starts[some]]
+            apart -= own[axis]
+            if moved is not None:
+                apart -= moved[axis, some, None]
+            squares.append(np.square(apart, out=apart))
+        yield from reduce(iadd, squares) < 1
 
 
 def _wrapped(values: np.ndarray) -> np.ndarray:
@@ -162,15 +202,19 @@ def _at_most(shifts: int, prox: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=1024)
+def _drawn(most: int, shifts: int, seed: int) -> np.ndarray:
+    """Distinct offsets from 1 to `most`, for half of the shifts."""
+    return 1 + np.argsort(np.random.default_rng(seed).random(most))[: (shifts + 1) // 2]
+
+
 def _offsets(rows: int, shifts: int, seed: int) -> np.ndarray:
     """0, and then distinct offsets, each followed by its opposite."""
     if rows <= shifts + 1:
         return np.arange(rows, dtype=np.int64)
-    drawn = 1 + np.argsort(np.random.default_rng(seed).random((rows - 1) // 2))[: (shifts + 1) // 2]
+    drawn = _drawn((rows - 1) // 2, shifts, seed)
     return np.append(0, np.column_stack([drawn, rows - drawn]))
 
 
-@lru_cache(maxsize=16)
 def _orders(days: int, shifts: int, seed: int) -> np.ndarray:
     """The days in their own order, and then in random ones, each followed by its inverse."""
     drawn = np.argsort(np.random.default_rng(seed).random(((shifts + 1) // 2, days)))

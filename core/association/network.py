@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -212,10 +213,7 @@ def associate(
     """
     rule = rule or AssociationRule()
     _check(rule)
-    # Gaps matter only to the automatic range, which is that of the other analyses.
-    max_gap_s = 0 if rule.max_distance_m is None else _NO_GAPS_S
-    meeting = EncounterRule(rule.max_distance_m, max_gap_s=max_gap_s)
-    pairs = find_pairs(tracks, meeting, focus, portion(progress, 0, 0.05))
+    pairs = _pairs(tracks, rule.max_distance_m, focus, portion(progress, 0, 0.05))
     company = Company(pairs, replace(rule, max_distance_m=pairs.rule.max_distance_m))
     whole = company.whole
     searching = portion(progress, 0.05, 0.2)
@@ -237,8 +235,18 @@ def associate(
     return Network(company, np.concatenate([np.empty(0, _ROW), *found]), possible)
 
 
+def _pairs(
+    tracks: Tracks, range_m: float | None, focus: np.ndarray | None, progress: Progress
+) -> Pairs:
+    """Gaps matter only to the automatic range, which is that of the other analyses."""
+    if range_m is None:
+        with suppress(InputError):  # all shared time may lie in gaps
+            return find_pairs(tracks, EncounterRule(None), focus, progress)
+    return find_pairs(tracks, EncounterRule(range_m, max_gap_s=_NO_GAPS_S), focus, progress)
+
+
 def _check(rule: AssociationRule) -> None:
     if not 0 <= rule.shifts <= MAX_SHIFTS:
         raise InputError("`shifts` must be from 0 to {most:,}.", most=MAX_SHIFTS)
-    if not all((value or 0) >= 0 for value in (rule.max_distance_m, rule.time_tolerance_s)):
-        raise InputError("`max_distance_m` and `time_tolerance_s` must be 0 or more, or unset.")
+    if not all((value or 0) >= 0 for value in vars(rule).values()):
+        raise InputError("`max_distance_m`, `time_tolerance_s` and `seed` must be 0 or more.")

@@ -1,5 +1,7 @@
 """Made-up collared animals. Positions are complex metres, as (animals, fixes)."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.signal import lfilter
 
@@ -20,10 +22,19 @@ def _drift(rng, shape, memory):
     return lfilter([1], [1, -kept], pushes)
 
 
-def free(rng, animals, fixes, turning=3):
-    """Walks without a home, whose headings last `turning` fixes."""
-    moves = _drift(rng, (animals, fixes), turning)
-    return 100 * (moves.cumsum(axis=1) / np.sqrt(turning * fixes) + _noise(rng, (animals, 1)) / 3)
+def free(rng, animals, fixes, turning=3, field=1):
+    """Walks without a home that stray by about 100, from a square `field` times as wide.
+
+    Their headings last `turning` fixes.
+    """
+    walks = _drift(rng, (animals, fixes), turning).cumsum(axis=1) / np.sqrt(2 * turning * fixes)
+    return 100 * (walks + field * (rng.random((animals, 1)) + 1j * rng.random((animals, 1))))
+
+
+def fenced(rng, animals, fixes):
+    """Free walks, turned back by the sides of a square of 100."""
+    walks = free(rng, animals, fixes)
+    return abs(walks.real % 200 - 100) + 1j * abs(walks.imag % 200 - 100)
 
 
 def at_home(rng, animals, fixes, memory=6):
@@ -43,6 +54,19 @@ def collared(rng, positions, interval_s=HOUR_S, jitter=0, offset=0, missed=0, **
     kept = rng.random(fix.shape) >= missed
     time, place = np.round((fix + late) * interval_s)[kept], positions[kept]
     return build_tracks(animal[kept], time, place.real, place.imag, **options)
+
+
+def in_twos(tracks):
+    """Objects 0 and 1 in one scene, 2 and 3 in the next: pairs that have nothing in common."""
+    scene = np.arange(len(tracks), dtype=np.int64) // 2
+    return replace(tracks, scene=scene, scene_ids=np.unique(scene).astype(object))
+
+
+def trailing(rng, walks, steps, noise=0):
+    """After each walk, a copy that is so many steps behind. `noise` is in mean step lengths."""
+    fixes = walks.shape[1] - steps
+    both = np.stack([walks[:, steps:], walks[:, :fixes]], axis=1).reshape(-1, fixes)
+    return both + noise * abs(np.diff(walks)).mean() * _noise(rng, both.shape)
 
 
 def herd(seed, animals, days):
