@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import ragged
 from ..kinematics import length
-from ..pairs.candidates import _later_starts, candidate_spans
+from ..pairs.candidates import candidate_spans, count_simultaneous
 from ..pairs.search import Pairs
 from ..paths import Paths
 from ..progress import Progress
@@ -54,8 +54,7 @@ def possible_partners(
     paths, scene = _waiting(whole, tolerance_us.astype(np.int64) + 1), pairs.tracks.scene
     spans = candidate_spans(paths, scene, pairs.focus, pairs.reach, progress)
     first = spans[ragged.changes(spans.k, spans.l)]
-    possible = sum(counts.sum() for *_, counts in _later_starts(paths, scene, pairs.focus))
-    return first.k, first.l, int(possible)
+    return first.k, first.l, count_simultaneous(paths, scene, pairs.focus)
 
 
 def _waiting(paths: Paths, wait_us: np.ndarray) -> Paths:
