@@ -20,6 +20,7 @@ from .page import Figure, plain, render
 _LISTED = 20
 _FOLLOWED = 4
 _IN_MATRIX = 30
+_ON_MAP = 300
 _MOST_DOTS = 3_000
 _MOST_TIMES = 1_500
 _WIDTHS = 0.7, 1.6, 2.8, 4.0
@@ -35,6 +36,8 @@ def association_report(run: Run, paired: PairedLayer, network: Network) -> str:
         network=network,
         range_m=range_m,
         expected=SIGNIFICANT * network.possible_pairs,
+        on_map=_ON_MAP,
+        in_matrix=_IN_MATRIX,
         page=_Page(network),
     )
 
@@ -56,6 +59,7 @@ class _Page:
         network, nodes = self.network, self.network.nodes
         layers, centres = [backdrop(network.tracks)], nodes.centres
         width = np.ceil(len(_WIDTHS) * self.rows["prox"] / self.rows["prox"].max()) - 1
+        width[self.ranked[_ON_MAP:]] = np.nan
         for passed in False, True:
             colour, words = LINK_LEGEND[passed]
             for step, pixels in enumerate(_WIDTHS):

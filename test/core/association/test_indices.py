@@ -42,7 +42,7 @@ def test_equals_the_naive_twin(seed, tolerance):
 def test_gives_the_values_of_wildlifedi(name, pair, rule, expected):
     found = by_pair(DATASETS[name].tracks(), *rule)
     row = {tuple(map(str, key)): row for key, row in found.items()}[pair]
-    assert [row[field] for field in NUMBERS[: len(expected)]] == pytest.approx(expected, abs=5e-4)
+    assert [row[field] for field in NUMBERS[: len(expected)]] == pytest.approx(expected, abs=6e-5)
     assert row["p_value"] == 0.01
 
 
