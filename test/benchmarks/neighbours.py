@@ -1,6 +1,7 @@
 """A similarity algorithm from GeoPackage to GeoPackage: time, memory, and how soon it can cancel.
 
-Arguments: the algorithm, then numbers of trajectories. Each run has a process of its own.
+Arguments: the algorithm, its outputs (OUTPUT or OUTPUT,TRAJECTORIES), then numbers of
+trajectories. Each run has a process of its own.
 """
 
 import resource
@@ -35,10 +36,10 @@ def write_trips(path, count):
     gdal.VectorTranslate(str(path), source, format="GPKG", dstSRS="EPSG:4326", reproject=False)
 
 
-def measure(algorithm, count, folder):
+def measure(algorithm, names, count, folder):
     start()
     write_trips(folder / "trips.gpkg", count)
-    outputs = {name: str(folder / f"{name}.gpkg") for name in ("OUTPUT", "TRAJECTORIES")}
+    outputs = {name: str(folder / f"{name}.gpkg") for name in names.split(",")}
     fields = {"ID_FIELD": "id", "TIME_FIELD": "t", "CLASS_FIELD": "mode"}
     asked, progress = [(time.perf_counter(), 0)], Run.progress
 
@@ -46,22 +47,29 @@ def measure(algorithm, count, folder):
         progress(self, fraction)
         asked.append((time.perf_counter(), self.feedback.progress()))
 
+    cpu = time.process_time()
     with patch.object(Run, "progress", noted):
         run(algorithm, INPUT=str(folder / "trips.gpkg"), **fields, **outputs)
     times, percents = np.array(asked).T
     waits, peak_kb = np.diff(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     wait = f"{waits.max():.2f} s (at {percents[waits.argmax()]:.0f}%)"
-    row(algorithm, f"{count:,}", f"{waits.sum():.1f} s", f"{peak_kb / 1e6:.2f} GB", wait)
+    row(
+        algorithm,
+        f"{count:,}",
+        f"{waits.sum():.1f} s ({time.process_time() - cpu:.1f} s of CPU)",
+        f"{peak_kb / 1e6:.2f} GB",
+        wait,
+    )
 
 
 if __name__ == "__main__":
-    algorithm, *counts = sys.argv[1:] or ["cdtw", "2000", "20000"]
+    algorithm, names, *counts = sys.argv[1:] or ["cdtw", "OUTPUT", "2000", "20000"]
     if len(counts) == 1:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(algorithm, int(counts[0]), Path(scratch))
+            measure(algorithm, names, int(counts[0]), Path(scratch))
     else:
         row("Algorithm", "Trajectories", "Time", "Peak memory", "Longest wait for Cancel")
         for count in counts:
             subprocess.run(
-                [sys.executable, "-P", "-m", __spec__.name, algorithm, count], check=True
+                [sys.executable, "-P", "-m", __spec__.name, algorithm, names, count], check=True
             )

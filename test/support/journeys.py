@@ -9,7 +9,7 @@ import numpy as np
 
 from movesig.core.fixes import build_tracks
 from movesig.core.similarity.series import Series
-from movesig.test.support.data import DATASETS, csv_uri, shared
+from movesig.test.support.data import DATASETS, Dataset, csv_uri, shared
 
 CONTEXT = {
     "Z_FIELD": "z",
@@ -21,7 +21,7 @@ CONTEXT = {
 
 
 def shared_tracks(name, *fields):
-    dataset = DATASETS[name]
+    dataset = Dataset("junction_routes.csv", "id") if name == "junction" else DATASETS[name]
     with shared(dataset.file).open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     columns = {key: [row[key] for row in rows] for key in rows[0]}

@@ -50,7 +50,7 @@ def runs_of(tracks):
 
 def as_tracks(trips):
     ids = np.repeat(np.arange(len(trips)), [len(trip) for trip in trips])
-    return build_tracks(ids, np.arange(len(ids)), *np.vstack(trips).T)
+    return build_tracks(ids, np.arange(len(ids)), *np.vstack(trips).T, max_speed_m_s=0)
 
 
 def write_trips(path, trips):
