@@ -57,10 +57,11 @@ def nearest(
     Both arrays hold rising item numbers below 2²⁰. Ties go to the lower number.
     """
     best = _Best(queries, min(k, len(corpus)))
+    if not best.keys.size:
+        return queries[:0], corpus[:0]
     break_even = metric.break_even(queries, corpus)
-    worth_trying = break_even * len(corpus) > _ROUNDS[0] * best.k and best.keys.size
-    pruned = worth_trying and _Pruning(best, corpus, metric, progress).run(break_even)
-    if best.keys.size and not pruned:
+    worth_trying = break_even * len(corpus) > _ROUNDS[0] * best.k
+    if not (worth_trying and _Pruning(best, corpus, metric, progress).run(break_even)):
         best = _Best(queries, min(k, len(corpus)))
         for tile in metric.tiles(queries, corpus, progress):
             best.offer_tile(*tile)

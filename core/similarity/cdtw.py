@@ -116,7 +116,7 @@ def locate(
 
     cost, end = sweep(rows, columns, b, free_start=True)
     last = end.astype(np.int64)
-    before = columns.runs(columns.offsets[b], last + 1).backwards()
+    before = columns.backwards().runs(columns.offsets[b + 1] - last - 1, last + 1)
     _, back = sweep(rows.backwards(), before, np.arange(len(b)), free_start=False)
     return cost * unit**2, last - back.astype(np.int64), last
 

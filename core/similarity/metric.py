@@ -23,8 +23,8 @@ from .variables import POSITION, Match, Route
 
 _TIE = 1e-9
 _BLOCK_COLUMNS = 1500
-_BREAK_EVEN = 0.4
-"""A pair costs this much in a tile of what it costs alone."""
+_TILED_NS, _PAIRED_NS = (0.5, 60), (1.2, 800)
+"""What each cell and each pair cost, in tiles and alone."""
 
 
 class TrajectoryMetric:
@@ -74,7 +74,12 @@ class TrajectoryMetric:
             return 1
         if self.directions[-1].table is not None:
             return 0
-        return _BREAK_EVEN / (1 + self._is_symmetric(queries, corpus))
+        way = self.directions[0]
+        cells = way.rows.lengths[queries - self.first_query].mean() * way.columns.lengths.mean()
+        tiled, paired = (
+            per_cell * cells + per_pair for per_cell, per_pair in (_TILED_NS, _PAIRED_NS)
+        )
+        return tiled / paired / (1 + self._is_symmetric(queries, corpus))
 
     def scores(
         self, a: np.ndarray, b: np.ndarray, floors: np.ndarray, progress: Progress
@@ -120,18 +125,15 @@ class TrajectoryMetric:
         Variable by variable, distances take the place of bounds, and hopeless pairs drop out.
         """
         variables, weights = self.scorer.variables, self.scorer.measure.weights
-        order = sorted(
-            range(len(variables)),
-            key=lambda k: (variables[k].per_point, variables[k] != POSITION, -weights[k]),
-        )
+        order = sorted(range(len(variables)), key=lambda k: (variables[k].per_point, -weights[k]))
         distances, left = np.zeros((len(variables), len(a))), np.arange(len(a), dtype=np.int64)
         for k, (rows, columns) in enumerate(zip(self._outlines[way + 1], self._outlines[0])):
             if rows and columns and variables[k].per_point and rows.route.adds_costs:
                 distances[k] = bounds.paired(rows, columns, a, b)
         for done, k in enumerate(order):
             if variables[k].per_point:
-                hopeful = self._ceiling(np.fmax(distances, 0)) >= floors[left]
-                left, distances = left[hopeful], distances[:, hopeful]
+                hopeful = np.flatnonzero(self._ceiling(np.fmax(distances, 0)) >= floors[left])
+                left, distances = left[hopeful], distances.take(hopeful, axis=1)
             step = portion(progress, done / len(order), (done + 1) / len(order))
             distances[k] = self.directions[way].only([variables[k]]).pairs(a[left], b[left], step)
         return left, self.scorer.score(distances)

@@ -14,6 +14,8 @@ from .series_set import SeriesSet
 from .variables import DURATION, LENGTH, POSITION, Route, Variable
 from .warping import CancelCheck
 
+_POINTS_AT_ONCE = 300_000
+
 
 class Stretches(SeriesSet):
     """Trajectories whose series have ticks, with duration and length as a value for each step.
@@ -29,6 +31,17 @@ class Stretches(SeriesSet):
         return self.paired(rows, a, b, check_cancel).reshape(-1, *shape)
 
     def paired(
+        self, rows: SeriesSet, a: np.ndarray, b: np.ndarray, check_cancel: CancelCheck
+    ) -> np.ndarray:
+        found, lengths = np.empty((len(self.variables) + 2, len(a))), self[POSITION].lengths[b]
+        order = np.argsort(lengths, kind="stable")
+        # Each pair gets a copy of its stretch, so only some are under way at once.
+        for some in (order[part] for part in ragged.batches(lengths[order], _POINTS_AT_ONCE)):
+            (i, own_a), (j, own_b) = (np.unique(side[some], return_inverse=True) for side in (a, b))
+            found[:, some] = self.take(j)._match(rows.take(i), own_a, own_b, check_cancel)
+        return found
+
+    def _match(
         self, rows: SeriesSet, a: np.ndarray, b: np.ndarray, check_cancel: CancelCheck
     ) -> np.ndarray:
         queries, positions = rows[POSITION], self[POSITION]
