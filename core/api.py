@@ -24,8 +24,9 @@ from .sesi.signatures import sign
 from .similarity.clustered import cluster_trajectories
 from .similarity.comparison import compare as compare_trajectories
 from .similarity.neighbours import find_neighbours
+from .similarity.query import Query
 from .similarity.scoring import similarity_matrix
-from .similarity.variables import Context, Dimensions, Sampling
+from .similarity.variables import Context, Dimensions, Match, Route, Sampling
 from .similarity.weighting import Guidance, weighted_cdtw
 from .trips import Splitting
 
@@ -35,12 +36,15 @@ __all__ = [
     "Context",
     "Dimensions",
     "Guidance",
+    "Match",
     "Measure",
     "Metric",
     "MovesigError",
     "PairRule",
+    "Query",
     "Ratings",
     "Roles",
+    "Route",
     "Sampling",
     "Search",
     "SignatureRule",

@@ -22,7 +22,13 @@ _HELD_OUT_PAIRS = 20_000
 
 @dataclass(frozen=True)
 class Ratings:
-    """The analyst's own similarities, from 0 to 1, between trajectories `a` and `b`."""
+    """The analyst's own similarities, from 0 to 1, between trajectories `a` and `b`.
+
+    All are (pairs,) arrays; `a` and `b` are indices into the comparison's trajectories.
+
+    >>> len(Ratings(a=np.array([0, 0]), b=np.array([1, 2]), similarity=np.array([0.9, 0.2])).a)
+    2
+    """
 
     a: np.ndarray
     b: np.ndarray

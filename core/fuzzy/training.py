@@ -27,15 +27,24 @@ _VALIDATED_PAIRS = 4096
 
 @dataclass(frozen=True)
 class Search:
-    """The defaults are the paper's budget."""
+    """The genetic search. The defaults are the paper's budget.
+
+    Attributes:
+        population: how many systems compete in each generation.
+        generations: more take longer, and fit a little better.
+        seed: the same one gives the same model.
+        max_rules: the most that the chosen system may have; 0 for any number.
+        guided_share: how much of the first population follows weighted CDTW.
+
+    >>> Search(generations=50).population
+    200
+    """
 
     population: int = 200
     generations: int = 500
     seed: int = 0
     max_rules: int = 0
-    """The most that the chosen system may have; 0 for any number."""
     guided_share: float = 0.5
-    """How much of the first population follows weighted CDTW."""
 
 
 @dataclass(frozen=True)

@@ -218,7 +218,9 @@ def _values(column: np.ndarray | Categories, scale: Scale, field: str) -> np.nda
         )
     numbers = np.where(np.isfinite(column), column, np.nan)
     if scale.kind is ScaleType.ANGLE:
-        radians = np.radians(np.where(outside_circle(numbers), np.nan, numbers) % 360)
+        radians = np.radians(
+            np.where(outside_circle(numbers), np.nan, numbers + 360 * (numbers < 0))
+        )
         return np.column_stack([np.sin(radians), np.cos(radians)])
     return numbers[:, None]
 

@@ -11,7 +11,11 @@ from ..trips import Splitting
 
 
 class Dimensions(Enum):
-    """Space, then time, then internal context, then external context."""
+    """Space, then time, then internal context, then external context. Each includes the last.
+
+    >>> Dimensions.STIC.includes(Dimensions.ST)
+    True
+    """
 
     S = "S"
     ST = "ST"
@@ -23,7 +27,18 @@ class Dimensions(Enum):
 
 
 class Route(Enum):
-    """How the positions of two trajectories are compared."""
+    """How the positions of two trajectories are compared. All give a distance along the ground.
+
+    >>> from movesig.core import api
+    >>> tracks = api.build_tracks(list("aabb"), [0, 1, 0, 1], x=[0, 9, 0, 9], y=[0, 0, 1, 7])
+    >>> for route in Route:
+    ...     compared = api.compare_trajectories(tracks, Context(sampling=Sampling(route=route)))
+    ...     print(route.value, compared.pairs([0], [1])[0, 0].round(3))
+    dtw 5.0
+    frechet 7.0
+    hausdorff 7.0
+    shape 3.0
+    """
 
     DTW = "dtw"
     """The typical distance between matched fixes."""
@@ -40,7 +55,11 @@ class Route(Enum):
 
 
 class Match(Enum):
-    """What a query is compared with: each trajectory, or the stretch of it that fits best."""
+    """What a query is compared with: each trajectory, or the stretch of it that fits best.
+
+    >>> [match.value for match in Match]
+    ['whole', 'part']
+    """
 
     WHOLE = "whole"
     PART = "part"
@@ -93,17 +112,24 @@ DERIVED = {v.name: v for v in (POSITION, DURATION, SPEED, DIRECTION, SLOPE, LENG
 
 @dataclass(frozen=True)
 class Sampling:
-    """How tracks become series. 0 switches each number off, or to automatic."""
+    """How tracks become series, and how their positions are compared. A model stores all this.
+
+    Attributes:
+        split_gap_s, split_by, split_stay_s, stay_distance_m: how tracks are cut into
+            trajectories; see `Splitting`.
+        max_gap_s: a longer step has no speed, direction, slope or length. 0 is automatic.
+        max_points: longer series are thinned to this many values. 0 keeps all.
+        route: a `Route`, or its name.
+
+    >>> Sampling(split_gap_s=3600, route="frechet").splitting.cuts
+    True
+    """
 
     split_gap_s: float = 0
-    """A longer pause starts a new trajectory."""
     max_gap_s: float = 0
-    """A longer step has no speed, direction, slope or length; see `gaps.continues`."""
     max_points: int = 0
-    """Longer series are thinned to this many values."""
     route: Route = Route.DTW
     split_by: str = ""
-    """This and the next two are as in `Splitting`."""
     split_stay_s: float = 0
     stay_distance_m: float = Splitting.stay_distance_m
 

@@ -146,6 +146,43 @@ def test_few_pairs_of_real_trips_are_computed_and_none_is_missed(pruning, route,
     assert len(scored) < 0.15 * len(every)
 
 
+@pytest.mark.parametrize("match", Match)
+@pytest.mark.parametrize("lacking", ["corpus", "queries"])
+def test_a_search_on_the_earth_survives_copies_far_trips_and_absent_values(pruning, match, lacking):
+    def on_earth(rows, blank):
+        rows = [row | dict.fromkeys(["load", "wind", "cover"] * blank) for row in rows]
+        rows = [
+            row | {"x": row["x"] / 1e5 + 170 * (row["id"] % 7 == 0), "y": row["y"] / 1e5 + 50}
+            for row in rows
+        ]
+        return tracks_of(rows, geographic=True)
+
+    rows = journeys(30, points=(2, 8))
+    rows += [{**row, "id": row["id"] + 35} for row in rows if row["id"] < 9]
+    comparison = compare(on_earth(rows, lacking == "corpus"), CONTEXT)
+    query = Query(
+        on_earth([row for row in rows if row["id"] < 9], lacking == "queries"), match=match
+    )
+    found = find_neighbours(comparison, count=1, query=query).nearest
+    assert found.b.tolist() == list(range(9)) and found.similarity == pytest.approx(1)
+
+
+def test_the_level_plane_gives_the_distances_of_three_axes():
+    random = np.random.default_rng(0)
+    lonlat = np.repeat(random.normal(0, 0.15, (40, 2)), 9, axis=0) + random.normal(
+        45, 0.01, (360, 2)
+    )
+    tracks = build_tracks(
+        np.arange(360) // 9, range(360), *lonlat.T, geographic=True, max_speed_m_s=0
+    )
+    series, (a, b) = compare(tracks).distances.rows.series[0], np.triu_indices(40, 1)
+    flat, exact = (
+        cdtw.paired(s, s, a, b, lambda: None) for s in (series, replace(series, plane=None))
+    )
+    assert 10 < series.plane.holds(series).sum() < 40
+    np.testing.assert_allclose(flat, exact, 2e-5)
+
+
 def test_tiles_take_over_where_bounds_do_not_help(monkeypatch):
     monkeypatch.setattr(comparing, "TABLE_TRAJECTORIES", 0)
     trip, t = np.divmod(np.arange(150 * 30), 30)

@@ -1,46 +1,18 @@
 """Similarity on a real Dask cluster, whose workers are processes on the loopback interface."""
 
-import os
 import signal
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
-from distributed import Client
 from qgis.core import QgsProcessingException
 
 from movesig.core.similarity import comparison, dask_cluster, pairwise
+from movesig.core.similarity.metric import TrajectoryMetric
+from movesig.test.support.dask_cluster import cluster
 from movesig.test.support.headless import Feedback, run
 from movesig.test.support.journeys import journeys, journeys_file
 
 pytestmark = pytest.mark.usefixtures("qgis")
-
-
-@contextmanager
-def cluster(folder, workers, importable=True):
-    """Its address, and the processes: the scheduler first."""
-    paths = [path for path in sys.path if importable or not Path(path, "movesig").exists()]
-    options = {"cwd": folder, "env": {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}}
-    options["env"]["DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"] = "3s"  # to a dead worker
-    note = str(folder / "scheduler.json")
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", note]
-    local += ["--dashboard-address", "127.0.0.1:0"]
-    commands = [["distributed.cli.dask_scheduler", "--port", "0"]]
-    commands += [["distributed.cli.dask_worker", "--no-nanny", "--nthreads", "1"]] * workers
-    processes = [subprocess.Popen([sys.executable, "-m", *c, *local], **options) for c in commands]
-    try:
-        with Client(scheduler_file=note, set_as_default=False, timeout=60) as client:
-            if workers:
-                client.wait_for_workers(workers, timeout=60)
-            address = client.scheduler.address
-        yield address, processes
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
 
 
 def killing(process, percent):
@@ -58,12 +30,26 @@ def large(tmp_path, monkeypatch):
     return {**journeys_file(tmp_path / "in.csv", journeys(60)), "GENERATIONS": 2}
 
 
-def test_the_same_result_until_the_scheduler_dies(tmp_path, large):
+def test_the_same_result_until_the_scheduler_dies(tmp_path, large, monkeypatch):
     expected, report = run("fuzzysimilarity", **large).rows(), tmp_path / "report.html"
     with cluster(tmp_path, 2) as (address, (head, worker, _)):
         found = run("fuzzysimilarity", **large, DASK_SCHEDULER=address, REPORT=str(report))
         assert found.rows() == expected
         assert address not in report.read_text(encoding="utf-8")
+
+        with monkeypatch.context() as pruning:
+            pruning.setattr(TrajectoryMetric, "break_even", lambda *_: 1)
+            for match in ("whole", "part"):
+                search = {
+                    **large,
+                    "QUERY_FILTER": "id < 9",
+                    "MATCH": match,
+                    "EITHER_DIRECTION": True,
+                }
+                assert (
+                    run("cdtw", **search, DASK_SCHEDULER=address).rows()
+                    == run("cdtw", **search).rows()
+                )
 
         feedback = Feedback()
         feedback.progressChanged.connect(lambda done: done >= 68 and feedback.cancel())
