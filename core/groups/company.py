@@ -163,11 +163,9 @@ def _moments(motion: Motion, periods: Periods) -> Moments:
     before = (paths.time_us[paths.fix_before(side, periods.start_us)] for side in sides)
     after = (paths.time_us[paths.fix_after(side, periods.end_us)] for side in sides)
     moments = Spans(*sides, np.maximum(*before), np.minimum(*after)).moments(paths)
-    for end, time_us in (
-        (moments.offsets[:-1], periods.start_us),
-        (moments.offsets[1:] - 1, periods.end_us),
-    ):
+    first, last = moments.offsets[:-1], moments.offsets[1:] - 1
+    for end, step, time_us in (first, first, periods.start_us), (last, last - 1, periods.end_us):
         moments.time_us[end] = time_us
-        moments.k[:, end] = paths.at(periods.k, time_us)
-        moments.l[:, end] = paths.at(periods.l, time_us)
+        moments.k[:, end] = paths.after_fix(moments.k_fix[step], time_us)
+        moments.l[:, end] = paths.after_fix(moments.l_fix[step], time_us)
     return moments

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..clock import SECOND_US
-from ..kinematics import dot
+from ..kinematics import dot, length
 from ..pairs.motion import Motion
 from ..pairs.probing import PairPaths
 from .company import LEGS_AT_ONCE, Company
@@ -19,9 +19,11 @@ APART_IN_DISTANCES = 3
 LAPSE_IN_DISTANCES = 30
 PASSING_SHARE = 0.1
 STEADY_SHARE = 0.15
-JITTER_IN_DISTANCES = 24
+SHORT_IN_DISTANCES = 24
+CROSSING_IN_DISTANCES = 4
+LASTING_SHARE = 0.8
 _LOOKS = 8
-_EVEN = 1.25
+_MARGIN = 1.25
 
 
 def crossing_us(motion: Motion, periods: Periods) -> np.ndarray:
@@ -41,7 +43,7 @@ def links_within(motion: Motion, near: Periods) -> Periods:
         found, pending = _sift(Company(motion, pending))
         links.append(found)
     found = _under_way(motion, Periods.concatenate(links))
-    return found[~_is_jitter(motion, found)]
+    return found[~_is_chance(motion, found)]
 
 
 def _without_rests(company: Company) -> Periods:
@@ -73,7 +75,7 @@ def _sift(company: Company) -> tuple[Periods, Periods]:
     cut = ~together[period] | _is_parting(company, period, far, together[period])
     is_cut = np.bincount(period[cut], minlength=len(whole)) > 0
 
-    hopeless = company.furthest <= _EVEN * company.closest + company.slack
+    hopeless = company.furthest <= _MARGIN * company.closest + company.slack
     hopeless |= _is_passing(company) & (company.wobble < company.closest / 2)
     goes_on = is_cut & (together | ~hopeless)
     period, far = period[cut & goes_on[period]], far[cut & goes_on[period]]
@@ -109,7 +111,10 @@ def _is_parting(
     lapse_us = longest_lapse_us(company.motion, replace(far, distance=company.close[period]))
     parting = asked & ~(far.lie_inside(company.periods[period]) & (far.duration_us <= lapse_us))
     if parting.any():
-        parting[parting] = _travel_together(Company(company.motion, far[parting])) == 0
+        apart = Company(company.motion, far[parting])
+        # Without a margin, each cut would make the next one, a little nearer.
+        clearly = apart.furthest > _MARGIN * APART_IN_DISTANCES * company.close[period[parting]]
+        parting[parting] = clearly & (_travel_together(apart) == 0)
     return parting
 
 
@@ -128,14 +133,22 @@ def _under_way(motion: Motion, links: Periods) -> Periods:
     return links[links.duration_us > 0]
 
 
-def _is_jitter(motion: Motion, links: Periods) -> np.ndarray:
-    """Whether a short link leaves the two where they were: their errors agreed by chance."""
+def _is_chance(motion: Motion, links: Periods) -> np.ndarray:
+    """Whether the time around a short link shows that jitter made it.
+
+    The two then end up where they were, or their paths cross at the same rate throughout.
+    """
     pair, around_us = PairPaths(motion, links.k, links.l), links.duration_us // 2
-    move = pair.moves(links.start_us, links.end_us).mean(axis=0)
-    wider = (
+    periods = [
         pair.shared(links.start_us - look * around_us, links.end_us + look * around_us)
-        for look in range(1, _LOOKS + 1)
-    )
-    lasting = np.mean([pair.moves(*period) for period in wider], axis=(0, 1))
-    is_short = links.travel < JITTER_IN_DISTANCES * links.distance
-    return is_short & (2 * dot(lasting, move) < dot(move, move))
+        for look in range(_LOOKS + 1)
+    ]
+    moves = np.array([pair.moves(*period) for period in periods])
+    move, lasting = moves[0].mean(axis=0), moves[1:].mean(axis=(0, 1))
+    goes_nowhere = dot(lasting, move) < LASTING_SHARE * dot(move, move)
+
+    drift, wide_drift = moves[[0, 2], 1] - moves[[0, 2], 0]
+    share = links.duration_us / (periods[2][1] - periods[2][0])
+    crosses = 2 * dot(drift, wide_drift) > share * dot(wide_drift, wide_drift)
+    crosses &= length(wide_drift) > CROSSING_IN_DISTANCES * links.distance
+    return (links.travel < SHORT_IN_DISTANCES * links.distance) & (goes_nowhere | crosses)

@@ -97,11 +97,13 @@ class _Page:
             traces.append({**trace, **hover})
         names = {"tickvals": np.arange(len(objects), dtype=float), "automargin": True}
         names["ticktext"] = [plain(self._name(each)) for each in objects]
+        shown_us = np.array([groups.start_us.min(), groups.end_us.max()])
+        shown_us += np.ptp(shown_us) // 8 * np.array([-1, 1], np.int64)
         layout = {
             "height": 80 + row_px * len(objects),
             "showlegend": False,
             "hovermode": "closest",
-            "xaxis": self._time_axis(),
+            "xaxis": {**self._time_axis(), "range": self._on_axis(shown_us)},
             "yaxis": {**names, "range": [len(objects), -1], "zeroline": False, "showgrid": False},
         }
         return {"data": traces, "layout": layout}, len(objects)

@@ -12,7 +12,7 @@ from movesig.core import api
 from movesig.test.benchmarks.timing import race, row
 from movesig.test.support import crowds
 from movesig.test.support.data import shared
-from movesig.test.support.groups import groups_of, pairwise_score
+from movesig.test.support.groups import groups_of, herd, pairwise_score
 
 
 def couples(objects):
@@ -21,17 +21,6 @@ def couples(objects):
     jitter = np.random.default_rng(0).normal(0, 0.05, (2, len(x)))
     partners = ids + objects, times, x + 0.8 + jitter[0], y + jitter[1]
     return [np.append(*sides) for sides in zip((ids, times, x, y), partners)]
-
-
-def herd(objects, fixes):
-    """Animals that mill within about 100 m of a centre that moves 200 m an hour."""
-    random, (ids, hours) = np.random.default_rng(0), np.divmod(np.arange(objects * fixes), fixes)
-    centre = (200 * np.exp(1j * random.normal(0, 0.4, fixes).cumsum())).cumsum()
-    phase = random.uniform(0, 7, (objects, 2, 1)) + random.normal(
-        0, 0.2, (objects, 2, fixes)
-    ).cumsum(2)
-    places = (centre + 100 * ([1, 1j] @ np.sin(phase))).ravel()
-    return ids, 3600 * hours, places.real, places.imag
 
 
 def frame_by_frame(tracks, reach, step_s):
@@ -67,7 +56,7 @@ def growth():
     row("Job", "Fixes", "Groups", "Seconds", "CPU seconds", "Peak MB", "Frame by frame, seconds")
     jobs = {f"{count:,} walkers": (couples(count), 2, 1) for count in (1000, 4000, 16_000)}
     jobs["22 players"] = crowds.team(1_000_000), 3, 0.04
-    jobs["A herd of 50"] = herd(50, 8760), 100, 3600
+    jobs["A herd of 50"] = herd(50, 2000), 100, 3600
     for name, (columns, reach, step_s) in jobs.items():
         tracks = api.build_tracks(*columns)
         start = time.process_time()

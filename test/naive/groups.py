@@ -83,6 +83,7 @@ class Pair:
                 (a, b)
                 for a, b in self.beyond(start, end, 3 * close)
                 if not (start < a and b < end and b - a <= 30 * close / self.pace)
+                and self.distance_bounds(a, b)[1] > 1.25 * 3 * close
                 and not self.measure(a, b)[0]
             ]
             if not far:
@@ -103,11 +104,14 @@ class Pair:
         one, two = (away(end, n * spacing)[-1][1] for n in (1, 2))
         return first, min(end, one + 2 * (one - two))
 
-    def is_jitter(self, start, end, distance, travel):
+    def is_chance(self, start, end, distance, travel):
         around = np.arange(9) * (end - start) / 2
-        before = self.at(np.maximum(start - around, self.start)).mean(axis=0)
-        moves = self.at(np.minimum(end + around, self.end)).mean(axis=0) - before
-        return travel < 24 * distance and (moves[1:].mean() / moves[0]).real < 0.5
+        before, after = np.maximum(start - around, self.start), np.minimum(end + around, self.end)
+        moves = (self.at(after) - self.at(before)).mean(axis=0)
+        drifts = self.line(after) - self.line(before)
+        rates = drifts / (after - before)
+        crosses = abs(drifts[2]) > 4 * distance and (rates[0] / rates[2]).real > 0.5
+        return travel < 24 * distance and (crosses or (moves[1:].mean() / moves[0]).real < 0.8)
 
     def bridged(self, periods):
         runs = []
@@ -133,7 +137,7 @@ class Pair:
         near = self.bridged([(a, b, reach / 3, 0) for a, b in near])
         parts = [part for a, b, *_ in near for part in self.without_rests(a, b)]
         found = [link for part in parts for link in self.sift(*part)]
-        return self.bridged([link for link in found if not self.is_jitter(*link)])
+        return self.bridged([link for link in found if not self.is_chance(*link)])
 
 
 def remainder(start, end, holes):

@@ -75,3 +75,14 @@ def fickle_walkers(seed, objects=12, fixes=150, on_earth=False):
     ids, times, places = map(np.array, zip(*rows))
     places = places / 111_195 + (30 + 1j) if on_earth else places
     return api.build_tracks(ids, times, places.real, places.imag, geographic=on_earth)
+
+
+def herd(objects, fixes):
+    """Animals that mill within about 100 m of a centre that moves 200 m an hour."""
+    random, (ids, hours) = np.random.default_rng(0), np.divmod(np.arange(objects * fixes), fixes)
+    centre = (200 * np.exp(1j * random.normal(0, 0.4, fixes).cumsum())).cumsum()
+    phase = random.uniform(0, 7, (objects, 2, 1)) + random.normal(
+        0, 0.2, (objects, 2, fixes)
+    ).cumsum(2)
+    places = (centre + 100 * ([1, 1j] @ np.sin(phase))).ravel()
+    return ids, 3600 * hours, places.real, places.imag

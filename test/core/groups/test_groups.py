@@ -5,11 +5,12 @@ import pytest
 
 from movesig.core import api
 from movesig.core.errors import LimitError, MovesigError
-from movesig.core.groups import links, membership
+from movesig.core.groups import judging, links, membership
 from movesig.test.support.data import DATASETS, shared
 from movesig.test.support.groups import (
     CROWD,
     groups_of,
+    herd,
     pairwise_score,
     read_crowd,
     shared_seconds,
@@ -183,6 +184,14 @@ def test_scenes_and_a_focus_limit_who_is_linked():
     assert focused["spread"] == pytest.approx([2])
 
 
+def test_a_milling_herd_is_one_group_and_takes_few_rounds(monkeypatch):
+    rounds, sift = [], judging._sift
+    monkeypatch.setattr(judging, "_sift", lambda company: rounds.append(1) or sift(company))
+    groups = groups_of(api.build_tracks(*herd(30, 200)), 100)
+    assert groups.size.tolist() == [30]
+    assert len(rounds) < 20
+
+
 def test_oversized_jobs_and_a_group_of_one_are_refused(monkeypatch):
     with pytest.raises(MovesigError, match="min_size"):
         groups_of(abreast(3), 2, min_size=1)
@@ -206,9 +215,9 @@ def test_the_buffalo_herd_is_found_at_defaults():
         (tracks.ids[a], tracks.ids[b]): seconds / 86_400
         for (a, b), seconds in shared_seconds(groups).items()
     }
-    herd = {("Cilla", "Gabs"), ("Cilla", "Mvubu"), ("Gabs", "Mvubu")}
-    assert set(days) == {*herd, ("Pepper", "Queen")}
-    assert min(days[pair] for pair in herd) > 30
+    three = {("Cilla", "Gabs"), ("Cilla", "Mvubu"), ("Gabs", "Mvubu")}
+    assert set(days) == {*three, ("Pepper", "Queen")}
+    assert min(days[pair] for pair in three) > 30
     assert groups.columns()["spread"].max() < 1000
 
 
