@@ -4,7 +4,7 @@ from qgis.PyQt.QtCore import QVariant
 
 from movesig.processing.results.clusters import by_stored_cluster
 from movesig.processing.results.header import read_header
-from movesig.test.support.data import ROOT
+from movesig.test.support.data import ROOT, csv_uri
 from movesig.test.support.headless import qgis_process, rows, run
 from movesig.test.support.points import sample, walks_file
 from movesig.test.support.walks import straight
@@ -39,8 +39,9 @@ def test_a_file_gives_its_settings_and_its_clusters(qgis, tmp_path, algorithm):
 def test_new_encounters_take_the_users_names_and_the_old_numbers(qgis, tmp_path):
     earlier = run("sesicluster", **sample("traffic"))
     known = renamed(earlier.layer(), 2, "<Gegenverkehr>")
-    traffic = QgsVectorLayer(sample("traffic")["INPUT"].partition("://")[2], "", "delimitedtext")
-    oncoming = traffic.materialize(QgsFeatureRequest().setFilterExpression("situation > 3"))
+    header, *fixes = (ROOT / "resources/samples/traffic.csv").read_text().splitlines()
+    (tmp_path / "later.csv").write_text("\n".join([header, *(f for f in fixes if f[0] in "45")]))
+    oncoming = csv_uri(tmp_path / "later.csv")
     report = tmp_path / "report.html"
     outcome = run(
         "sesicluster", **{**sample("traffic"), "INPUT": oncoming}, KINDS=known, REPORT=str(report)
