@@ -48,6 +48,18 @@ SAMPLES = {
         {"xField": "lon", "yField": "lat", "crs": "EPSG:4326"},
         {"ID_FIELD": "track_id", "TIME_FIELD": "time", "INTERNAL_FIELDS": ["wind"]},
     ),
+    "animals": Sample(
+        tr("Simulated animals"),
+        "animals.csv",
+        {"xField": "lon", "yField": "lat", "crs": "EPSG:4326"},
+        {"ID_FIELD": "animal", "TIME_FIELD": "time", "MAX_DISTANCE": 200},
+    ),
+    "crowd": Sample(
+        tr("Simulated crowd"),
+        "crowd.csv",
+        {"xField": "x", "yField": "y"},
+        {"ID_FIELD": "person", "TIME_FIELD": "t", "MAX_DISTANCE": 2},
+    ),
     "traffic": Sample(
         tr("Five traffic situations"),
         "traffic.csv",
@@ -58,10 +70,10 @@ SAMPLES = {
 
 
 def load_samples(project: QgsProject) -> list[QgsVectorLayer]:
-    """Add the samples that have a place on Earth, unless they are there. The ships come first."""
+    """Add all samples but the paper's table, unless they are there. The ships come first."""
     loaded = {layer.source(): layer for layer in project.mapLayers().values()}
     layers: list[QgsVectorLayer] = []
-    for sample in SAMPLES["cyclones"], SAMPLES["ships"]:
-        layer = sample.layer()
+    for name in "cyclones", "crowd", "animals", "ships":
+        layer = SAMPLES[name].layer()
         layers.insert(0, loaded.get(layer.source()) or project.addMapLayer(layer))
     return layers

@@ -114,7 +114,7 @@ class Explorer(QWidget):
             for name in tabs:
                 self.tabs.setTabData(self.tabs.addTab(_TABS[name][0]), name)
         self.tabs.blockSignals(False)
-        self.player.setVisible(result is not None and result.has_objects)
+        self.player.setVisible(result is not None and result.playable)
         self.show_tab(self.tab)
 
     def show_tab(self, name: str) -> None:

@@ -7,13 +7,16 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from qgis.core import Qgis, QgsIconUtils, QgsMapLayer, QgsProject, QgsVectorLayer
+from qgis.core import Qgis, QgsIconUtils, QgsMapLayer, QgsProject, QgsVectorLayer, QgsWkbTypes
 from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import QDockWidget, QStackedWidget
 
+from ..core.errors import InputError
 from ..core.language import tr
 from ..processing.resources import icon
+from ..processing.results.header import read_header
+from ..processing.results.kinds import kind_of
 from .canvas.outline import Outline
 from .explorer import Explorer
 from .launch import open_dialog
@@ -44,7 +47,7 @@ class MovesigPanel(QgsDockWidget):
         self.cutting = Cutting(self.model, self.summaries, self._project)
         self.explorer = Explorer(self.model, self.summaries, self.cutting, iface.mapCanvas())
         self.marks = self.explorer.marks
-        self.toolbar = Toolbar(iface, self.model, self.explorer, self.marks)
+        self.toolbar = Toolbar(iface, self.model, self.explorer)
         self.results = Choices(tr("The result to show"))
         self.welcome, self.notice = Welcome(iface, self._project), Text(centred=True)
         self._pages = QStackedWidget()
@@ -183,6 +186,7 @@ class MovesigPanel(QgsDockWidget):
             self._iface.setActiveLayer(layer)
             self._follow(layer)
             if (node := self._project.layerTreeRoot().findLayer(layer)) is not None:
+                node.setExpanded(False)  # or the view misses a legend that came after the layer
                 node.setExpanded(True)
             if not self.isFloating():
                 self.raise_()
@@ -240,5 +244,15 @@ class MovesigPanel(QgsDockWidget):
 
 
 def _best(layers: list[Any]) -> QgsVectorLayer | None:
-    """The first result, and rather one with shapes than a table."""
-    return max(filter(is_result, layers), key=QgsVectorLayer.isSpatial, default=None)
+    """Of a run's results, the one that says most."""
+    return max(filter(is_result, layers), key=_worth, default=None)
+
+
+def _worth(layer: QgsVectorLayer) -> tuple[bool, ...]:
+    try:
+        header = read_header(layer)
+        views = set(kind_of(header).views if header else ())
+    except InputError:
+        views = set()
+    points = layer.geometryType() == QgsWkbTypes.GeometryType.PointGeometry
+    return layer.isSpatial(), "clusters" in views, bool(views - {"table"}), points

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
-from qgis.core import QgsSingleSymbolRenderer
-from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QAction, QFileDialog, QMenu, QToolBar, QToolButton, QWidget
+from qgis.PyQt.QtCore import Qt, QUrl, pyqtSignal
+from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtWidgets import QAction, QFileDialog, QMenu, QToolBar, QToolButton
 
-from ..core.errors import InputError
+from ..core.errors import MovesigError
 from ..core.language import tr
+from ..processing.results.header import HEADER_FIELD
 from ..processing.results.on_load import style_result
-from .canvas.marks import Marks
-from .export import export_plot
+from .explorer import Explorer
+from .export import export_plot, report_work
+from .model.jobs import Job
 from .model.panel_model import PanelModel
 from .plots.plot import Plot
 from .printing import print_plots
@@ -23,9 +26,10 @@ from .widgets import theme_icon
 class Toolbar(QToolBar):
     failed = pyqtSignal(str)
 
-    def __init__(self, iface: Any, model: PanelModel, views: QWidget, marks: Marks) -> None:
+    def __init__(self, iface: Any, model: PanelModel, views: Explorer) -> None:
         super().__init__()
-        self._iface, self._model, self._views, self._marks = iface, model, views, marks
+        self._iface, self._model, self._views = iface, model, views
+        self.reporting = Job(tr("Writing a report"), _open_page, self.failed.emit)
         self.setIconSize(iface.iconSize(True))
         self.ask = self.addAction(theme_icon("processingAlgorithm"), tr("Ask"))
         self.ask.setToolTip(tr("Show the questions, to ask another"))
@@ -49,7 +53,7 @@ class Toolbar(QToolBar):
         self.print = self._add(
             "mActionNewLayout", tr("Put the map and the plots into a print layout"), self._print
         )
-        self.exports = self._menu("mActionSaveMapAsImage", tr("Export a plot as PNG or SVG"))
+        self.exports = self._menu("mActionSaveMapAsImage", tr("Export a plot or a report"))
         self.exports.aboutToShow.connect(self._offer_exports)
         for signal in model.result_changed, model.selection_changed:
             signal.connect(self._enable)
@@ -75,7 +79,10 @@ class Toolbar(QToolBar):
         self.pick.setEnabled(mapped)
         self.restyle.setEnabled(mapped)
         # A layer from elsewhere comes in one colour, so the button says what it is for.
-        plain = mapped and isinstance(layer.renderer(), QgsSingleSymbolRenderer)
+        plain = (
+            mapped
+            and layer.editorWidgetSetup(layer.fields().lookupField(HEADER_FIELD)).type() != "Hidden"
+        )
         style = Qt.ToolButtonStyle.ToolButtonTextBesideIcon if plain else self.toolButtonStyle()
         self.widgetForAction(self.restyle).setToolButtonStyle(style)
         self.zoom.setEnabled(mapped and len(model.selection) > 0)
@@ -91,12 +98,28 @@ class Toolbar(QToolBar):
     def _offer_exports(self) -> None:
         self.exports.clear()
         for plot in self._plots():
-            action = self.exports.addAction(plot.title + "…")
-            action.triggered.connect(lambda _=False, plot=plot: export_plot(plot, self.failed.emit))
+            self._add_export(plot.title + "…", partial(export_plot, plot))
+        if self._views.clusters.cards.isVisible():
+            self._add_export(tr("Report with these names…"), self._report)
+
+    def _add_export(self, text: str, export: Callable[[], None]) -> None:
+        self.exports.addAction(text).triggered.connect(lambda: self._attempt(export))
+
+    def _report(self) -> None:
+        if work := report_work(self._views.clusters):
+            self.reporting.start(work)
+
+    def _attempt(self, action: Callable[[], None]) -> None:
+        try:
+            action()
+        except MovesigError as error:
+            self.failed.emit(str(error))
 
     def _print(self) -> None:
         if self._model.layer is not None or self._plots():
-            print_plots(self._iface, self._plots(), self._model.layer)
+            table = self._views.table
+            cells = table.first_lines() if table.isVisible() else []
+            print_plots(self._iface, self._plots(), cells, self._model.layer)
 
     def _show_all(self) -> None:
         for plot in self._plots():
@@ -113,7 +136,7 @@ class Toolbar(QToolBar):
 
     def _zoom(self) -> None:
         """A trajectory comes with the neighbours that are marked."""
-        if len(self._model.selection) > 1 or not self._marks.zoom_to_lines():
+        if len(self._model.selection) > 1 or not self._views.marks.zoom_to_lines():
             self._iface.mapCanvas().zoomToSelected(self._model.layer)
 
     def _deselect(self) -> None:
@@ -121,8 +144,9 @@ class Toolbar(QToolBar):
 
     def _restyle(self) -> None:
         self._model.try_cut(None)
-        try:
-            style_result(self._model.layer)
-        except InputError as error:
-            self.failed.emit(str(error))
+        self._attempt(lambda: style_result(self._model.layer))
         self._enable()
+
+
+def _open_page(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(path)))

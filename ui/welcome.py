@@ -44,7 +44,7 @@ class Welcome(QWidget):
         self.points = Choices(tr("Points or a table, with an object id and a time in each row"))
         self.open_file = QPushButton(theme_icon("mActionFileOpen"), tr("Open my file…"))
         self.samples = QPushButton(theme_icon("mActionAddLayer"), tr("Load samples"))
-        self.samples.setToolTip(tr("Ships in New York harbour, and tropical cyclones"))
+        self.samples.setToolTip(tr("Ships, cyclones, and simulated animals and walkers"))
         self.open_file.clicked.connect(self._open_file)
         self.samples.clicked.connect(self._load_samples)
         self.points.activated.connect(self._go_to_points)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 from qgis.core import QgsProcessingParameterDefinition
@@ -24,6 +25,10 @@ def plain(text: object) -> str:
 
 def render(template: str, run: Run, resolved: dict[str, object], **content: Any) -> str:
     """The page. `resolved` holds the values chosen for automatic parameters, by name."""
+    return page(template, _settings(run, resolved), **content)
+
+
+def page(template: str, settings: Sequence[tuple[str, str, object]], **content: Any) -> str:
     import jinja2
     from plotly.offline import get_plotlyjs
 
@@ -37,7 +42,7 @@ def render(template: str, run: Run, resolved: dict[str, object], **content: Any)
     environment.policies["json.dumps_kwargs"] = {"default": lambda array: array.tolist()}
     environment.globals.update(tr=tr, palette=palette)
     return environment.get_template(template).render(
-        plotly_js=get_plotlyjs(), settings=_settings(run, resolved), **content
+        plotly_js=get_plotlyjs(), settings=settings, **content
     )
 
 

@@ -18,14 +18,19 @@ FIXES = 40
 ROUNDS = 7
 
 
-def write_pairs(path, pairs):
-    """Two wandering objects in each scene, so that nearly all signatures differ."""
+def write_pairs(path, pairs, together=False):
+    """Two wandering objects in each scene, so that nearly all signatures differ.
+
+    `together`, they walk side by side instead.
+    """
     rng = np.random.default_rng(pairs)
     heading = rng.uniform(0, 7, (pairs, 2, 1)) + rng.normal(0, 0.5, (pairs, 2, FIXES)).cumsum(
         axis=2
     )
     start = rng.uniform(0, 3000, (2, pairs, 1, 1)) + rng.uniform(0, 20, (2, pairs, 2, 1))
     x, y = start + np.array([np.cos(heading), np.sin(heading)]).cumsum(axis=3)
+    if together:
+        x[:, 1], y[:, 1] = x[:, 0] + 0.5, y[:, 0]
     columns = np.column_stack([each.ravel() for each in (*np.indices(x.shape), x, y)])
     np.savetxt(path, columns, "%d,%d,%d,%.2f,%.2f", header="scene,id,t,x,y", comments="")
 
@@ -71,7 +76,7 @@ def measure_size(stage, folder, pairs):
         return statistics.median(times), max(times)
 
     def select(count):
-        return lambda: layer.selectByIds(rng.choice(model.result.fids, count, False).tolist())
+        return lambda: model.layer.selectByIds(rng.choice(model.result.fids, count, False).tolist())
 
     def cut():
         model.try_cut(float(np.quantile(model.result.tree.joins, rng.uniform(0.97, 0.999))))
@@ -79,25 +84,50 @@ def measure_size(stage, folder, pairs):
     def zoom():
         views.dendrogram.plot.box.setXRange(0, pairs * rng.uniform(0.05, 0.9))
 
+    def selections(view):
+        counts = {"one": 1, "100": 100, "all": len(model.result)}
+        return {f"{view}: select {name}": milliseconds(select(n)) for name, n in counts.items()}
+
+    clusters = selections("Clusters")
+    stage.show("dendrogram")
     times = {
-        "Select one feature": milliseconds(select(1)),
-        "Select two, with their difference": milliseconds(select(2)),
-        "Select 100, which are outlined": milliseconds(select(100)),
-        "Select half, at random": milliseconds(select(pairs // 2)),
-        "Select all": milliseconds(select(pairs)),
+        **clusters,
+        "Tree: select one": milliseconds(select(1)),
+        "Tree: select two, with their difference": milliseconds(select(2)),
+        "Tree: select 100": milliseconds(select(100)),
+        "Tree: select half, at random": milliseconds(select(pairs // 2)),
+        "Tree: select all": milliseconds(select(pairs)),
         "Zoom the dendrogram": milliseconds(zoom),
         "Move the cut": milliseconds(cut),
         "Store the cut": milliseconds(stage.panel.cutting.store, 1),
         "Open the layer": milliseconds(lambda: model.show_layer(layer), 3),
     }
     stage.show("timeline")
-    return {**times, "Select one, with its timeline": milliseconds(select(1))}
+    times["Timeline: select one"] = milliseconds(select(1))
+
+    stage.project.removeMapLayer(layer)
+    write_pairs(folder / f"{pairs}.csv", pairs, together=True)
+    points.reload()
+    for view, algorithm, more in (
+        ("Table and timeline", "findencounters", {}),
+        ("Groups", "findgroups", {}),
+        ("Matrix", "association", {"SHIFTS": 9}),
+    ):
+        output = str(folder / f"{algorithm}{pairs}.gpkg")
+        layer = stage.run(algorithm, points, OUTPUT=output, MAX_DISTANCE=5, **fields, **more)
+        if not 0.9 * pairs <= len(model.result) <= 1.5 * pairs:
+            raise AssertionError(f"{algorithm} gave {len(model.result)} rows.")
+        layer.selectByIds([1])
+        stage.settle()
+        times.update(selections(view))
+        stage.project.removeMapLayer(layer)
+    return times
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
         results = run_in_desktop("movesig.test.benchmarks.panel:measure", folder, timeout_s=900)
-    row("Median (worst) ms", *(f"{size:,} leaves" for size in SIZES))
+    row("Median (worst) ms", *(f"{size:,} features" for size in SIZES))
     row("---", *["---:"] * len(SIZES))
     for name in results[0]:
         row(name, *("{:,.0f} ({:,.0f})".format(*result[name]) for result in results))

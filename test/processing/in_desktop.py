@@ -90,7 +90,7 @@ def played(desktop, data):
 
 def suggested(name):
     """The id and time fields after each change to the dialog."""
-    ships, cyclones = (layer.id() for layer in load_samples(QgsProject.instance()))
+    ships, *_, cyclones = (layer.id() for layer in load_samples(QgsProject.instance()))
     dialog, seen = processing.createAlgorithmDialog(f"movesig:{name}"), []
     for change in (
         {"INPUT": ships},

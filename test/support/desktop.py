@@ -68,6 +68,7 @@ def run_in_desktop(
             settings.write_text(_SETTINGS.format(theme=theme, enabled="movesig=true" * enabled))
         answer, log, startup = (scratch / name for name in ("answer.json", "log", "startup.py"))
         job = {"scenario": scenario, "arguments": arguments, "size": size, "answer": str(answer)}
+        job["timeout_s"] = timeout_s
         driver = str(Path(__file__).with_name("driver.py"))
         startup.write_text(_STARTUP.format(driver=driver, job=json.dumps(job)))
         variables = {

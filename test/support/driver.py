@@ -11,8 +11,9 @@ import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
-from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, QTimer
-from qgis.PyQt.QtWidgets import QDockWidget
+from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QDockWidget
 from qgis.utils import iface
 
 
@@ -48,6 +49,8 @@ class Desktop:
             raise RuntimeError("\n".join(errors))
 
     def move(self, widget, point=None):
+        if not widget.isVisible():
+            raise RuntimeError(f"{widget} is not on the screen.")
         point = widget.rect().center() if point is None else point
         place = widget.mapToGlobal(QPoint(round(point.x()), round(point.y())))
         ratio = widget.devicePixelRatioF()
@@ -73,16 +76,33 @@ class Desktop:
         finally:
             self._xdotool("mouseup", 1)
 
+    @contextmanager
+    def choosing_file(self, path):
+        """Answers the file dialog that opens meanwhile."""
+
+        def answer():
+            if (dialog := QApplication.activeModalWidget()) is not None:
+                timer.stop()
+                dialog.focusWidget().setText(str(path))
+                QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+
+        timer = QTimer(timeout=answer)
+        timer.start(200)
+        yield
+        self.wait_until(lambda: not timer.isActive(), 10)
+
     def drag(self, widget, start, end):
         with self.holding(widget, start):
             self.move(widget, (start + end) / 2)
             self.move(widget, end)
 
-    def screenshot(self, path, widget=None):
+    def screenshot(self, path, widget=None, whole_screen=False):
         self.wait_until(lambda: not iface.mapCanvas().isDrawing())
         self.pause(0.3)
         self.wait_until(lambda: not iface.mapCanvas().isDrawing())
-        if not (widget or self.window).grab().save(str(path)):
+        screen = self.window.screen()
+        picture = screen.grabWindow(0) if whole_screen else (widget or self.window).grab()
+        if not picture.save(str(path)):
             raise OSError(f"Cannot write {path}")
 
     def _xdotool(self, *arguments):
@@ -94,9 +114,10 @@ def start(job):
     QTimer.singleShot(0, lambda: _run(**json.loads(job)))
 
 
-def _run(scenario, arguments, size, answer):
+def _run(scenario, arguments, size, answer, timeout_s):
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     faulthandler.enable()
+    faulthandler.dump_traceback_later(0.8 * timeout_s, file=os.dup(2))  # says where a run hangs
     desktop = Desktop()
     sys.excepthook = lambda *error: desktop.errors.append(
         "".join(traceback.format_exception(*error))

@@ -24,6 +24,8 @@ def take(desktop, folder):
     for name, arrange in PICTURES.items():
         stage.clear()
         arrange(stage)
+        stage.settle()
+        desktop.move(desktop.window.menuBar())
         desktop.screenshot(Path(folder) / f"{name}.png")
 
 
@@ -36,34 +38,73 @@ def in_harbour(stage, algorithm, **parameters):
     return layer
 
 
-def cluster(stage):
-    layer = in_harbour(stage, "sesicluster", CLUSTERS=6)
-    layer.selectByExpression("cluster = 4")
+def close_calls(stage):
+    layer = in_harbour(stage, "findencounters")
+    layer.selectByExpression("min_dist = minimum(min_dist, filter := kind = 'head-on')")
+    around = stage.canvas.mapSettings().layerExtentToOutputExtent(
+        layer, layer.boundingBoxOfSelected()
+    )
+    stage.canvas.setExtent(around.buffered(2200))
+    stage.canvas.refresh()
+
+
+def groups(stage):
+    layer = stage.run_sample("findgroups", "crowd")
+    stage.zoom_to(layer)
+
+
+def association(stage):
+    layer = stage.run_sample("association", "animals", NODES="TEMPORARY_OUTPUT")
+    stage.model.source.layer.setOpacity(0.2)
+    stage.zoom_to(layer, 1.3)
+
+
+def clusters(stage):
+    stage.zoom_to(in_harbour(stage, "sesicluster"), 1.02)
+
+
+def tree(stage):
+    layer = in_harbour(stage, "sesicluster")
+    stage.show("dendrogram")
+    layer.selectByExpression("cluster = 3")
     stage.panel.toolbar.zoom.trigger()
 
 
-def pair(stage):
-    layer = in_harbour(stage, "sesicluster", CLUSTERS=6)
-    layer.selectByIds([max(layer.getFeatures(), key=lambda each: len(each["signature"])).id()])
-    stage.panel.toolbar.zoom.trigger()
-    stage.show("timeline")
-    stage.desktop.move(stage.views.timeline.plot.viewport())
+def playing(stage):
+    layer, player = in_harbour(stage, "findpattern"), stage.views.player
+    layer.selectByExpression("duration = maximum(duration)")
+    stage.settle()
+    player.play.click()
+    player.play.click()
+    player.slider.setValue(player.slider.maximum() * 6 // 10)
 
 
-def neighbours(stage):
+def add_land(stage):
     from qgis.core import QgsApplication, QgsFillSymbol, QgsVectorLayer
-    from qgis.PyQt.QtWidgets import QDockWidget
 
-    stage.desktop.window.findChild(QDockWidget, "Layers").hide()
     world = f"{QgsApplication.pkgDataPath()}/resources/data/world_map.gpkg|layername=countries"
     land = stage.project.addMapLayer(QgsVectorLayer(world, "Land"))
     land.renderer().setSymbol(
-        QgsFillSymbol.createSimple({"color": "#c8c8c0", "outline_style": "no"})
+        QgsFillSymbol.createSimple({"color": "#a8a89c", "outline_style": "no"})
     )
+
+
+def search(stage):
+    add_land(stage)
+    tracks, view = stage.run_sample("inspecttracks", "cyclones"), stage.views.search
+    tracks.selectByExpression("length = maximum(length)")
+    view.stretch.setUpperValue(40)
+    stage.settle()
+    view.button.click()
+    stage.desktop.wait_until(lambda: not view.running)
+    stage.project.layerTreeRoot().findLayer(tracks).setItemVisibilityChecked(False)
+
+
+def neighbours(stage):
+    add_land(stage)
     layer = stage.run_sample("fuzzysimilarity", "cyclones", "TRAJECTORIES", CLUSTERS=4)
     layer.selectByExpression("cluster = 2 and typical = 1")
-    stage.settle()
-    stage.panel.toolbar.zoom.trigger()
+    stage.views.find.click()
 
 
 def episodes(stage):
@@ -82,11 +123,16 @@ def overtakes(stage):
 
 
 PICTURES = {
-    "panel": cluster,
-    "panel-timeline": pair,
+    "close-calls": close_calls,
+    "groups": groups,
+    "association": association,
+    "clusters": clusters,
+    "panel": tree,
+    "playing": playing,
+    "search": search,
+    "panel-neighbours": neighbours,
     "episodes": episodes,
     "overtakes": overtakes,
-    "panel-neighbours": neighbours,
 }
 
 

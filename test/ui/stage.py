@@ -96,6 +96,15 @@ class Stage:
         self.desktop.type(name + "\n")
         self.settle()
 
+    def export(self, entry, path):
+        """By an entry of the toolbar's last menu."""
+        menu = self.panel.toolbar.exports
+        menu.aboutToShow.emit()
+        (action,) = [each for each in menu.actions() if each.text().startswith(entry)]
+        with self.desktop.choosing_file(path):
+            action.trigger()
+        self.settle()
+
     def print_layout(self):
         """The designer that the toolbar's button opens."""
         self.desktop.click(self.panel.toolbar.widgetForAction(self.panel.toolbar.print))

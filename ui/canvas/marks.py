@@ -13,6 +13,7 @@ from qgis.core import (
     QgsGeometry,
     QgsPointXY,
     QgsProject,
+    QgsWkbTypes,
 )
 from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
 from qgis.PyQt import sip
@@ -123,15 +124,16 @@ class Marks(QgsMapCanvasItem):
         shape.transform(transform)
         shape.transform(self._canvas.getCoordinateTransform().transform())
         parts: list[QPolygonF] = [part.asQPolygonF() for part in shape.asGeometryCollection()]
+        is_point = shape.type() == QgsWkbTypes.GeometryType.PointGeometry
         for colour, width in (line.halo, line.width + 2), (line.colour, line.width):
             pen = QPen(QColor(colour), width)
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.setPen(pen)
+            if is_point:
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawEllipse(shape.boundingBox().center().toQPointF(), 10, 10)
             for part in parts:
-                if len(part) == 1:
-                    painter.setBrush(Qt.BrushStyle.NoBrush)
-                    painter.drawEllipse(part[0], 8, 8)
                 painter.drawPolyline(part)
 
     def _paint_dot(self, painter: QPainter, dot: Dot, transform: QgsCoordinateTransform) -> None:

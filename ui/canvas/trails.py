@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from itertools import cycle
 
-import numpy as np
-
 from ...processing import palette
 from ..model.cast import Cast
 from ..model.movement import Movement
 from .marks import Dot, Line, Marks
 
-_TRAIL_SHARE = 0.15
+_TRAIL_SHARE = 0.25
 """Of the time that is played."""
 _VEIL = 0.8
 _MOST_NAMES = 12
@@ -19,7 +17,7 @@ _MOST_NAMES = 12
 
 def mark_trails(marks: Marks, movement: Movement, cast: Cast, time_us: int, caption: str) -> None:
     present, (start_us, end_us) = cast.present(movement, time_us), cast.period_us
-    since_us = np.maximum(cast.start_us[present], time_us - int(_TRAIL_SHARE * (end_us - start_us)))
+    since_us = time_us - int(_TRAIL_SHARE * (end_us - start_us))
     everyone = dict.fromkeys(cast.objects.tolist())
     colours = dict(zip(everyone, cycle(palette.ROLES if len(everyone) == 2 else palette.SERIES)))
     trails = movement.paths(cast.objects[present], since_us, time_us) if len(present) else []

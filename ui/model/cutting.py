@@ -19,14 +19,13 @@ from qgis.utils import OverrideCursor
 from ...core import ragged
 from ...core.errors import InputError
 from ...core.language import tr
-from ...processing.results.clusters import CLUSTER, LEAF, StoredTree
+from ...processing.results.clusters import CLUSTER, CLUSTER_NAME, LEAF, StoredTree
 from ...processing.styles.renderers import by_cluster, cluster_title
 from ..links import Links
 from .edits import set_text, start_editing
 from .jobs import Job
 from .panel_model import PanelModel
 from .recut import Changes, recut
-from .result import CLUSTER_NAME
 from .snapshot import Snapshot
 from .summaries import Summaries
 

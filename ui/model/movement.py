@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsPointXY
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
+from ...core.encounters.approaches import LAPSE_IN_RANGES
 from ...core.errors import InputError
 from ...core.language import tr
 from ...core.paths import Paths
 from ...core.progress import Progress, portion
+from ...core.qtc.matches import pairing_for
 from ...core.qtc.pairing import Pairing, pair_up
 from ...core.qtc.patterns import parse_pattern
 from ...processing.reading.points import Points
 from ...processing.reading.track_layer import TrackLayer, read_tracks
+from ...processing.results.encounters import CLOSE_ENCOUNTER_PATHS, CLOSE_ENCOUNTERS
 from ...processing.results.header import Header
 from ...processing.results.kinds import kind_of
 from ...processing.results.pairs import read_pair_rule
@@ -41,10 +44,12 @@ class Movement:
         if "timeline" not in kind_of(header).views:
             return cls(layer, None)
         rule = read_pair_rule(header)
+        pairing = pair_up(layer.tracks, rule, None, portion(progress, 0.8, 1))
         if header.kind == "matches":
-            calculus = parse_pattern(str(header.settings.get("pattern"))).calculus
-            rule = replace(rule, calculus=calculus)
-        return cls(layer, pair_up(layer.tracks, rule, None, portion(progress, 0.8, 1)))
+            pairing = pairing_for(pairing, parse_pattern(str(header.settings.get("pattern"))))
+        elif kind_of(header) in (CLOSE_ENCOUNTERS, CLOSE_ENCOUNTER_PATHS):
+            pairing = pairing.within(LAPSE_IN_RANGES * (rule.max_distance_m or 0))
+        return cls(layer, pairing)
 
     @cached_property
     def whole(self) -> Paths:

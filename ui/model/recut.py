@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from ...core.progress import Progress, portion
-from ...processing.results.clusters import CLUSTER, StoredTree
+from ...processing.results.clusters import CLUSTER, CLUSTER_NAME, StoredTree
 from ...processing.results.header import HEADER_FIELD
 from ...processing.results.stored import stored_text
-from .result import CLUSTER_NAME, Result
+from .result import Result
 from .snapshot import Snapshot
 from .summaries import inherited, profiled, same_cluster
 

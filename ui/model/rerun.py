@@ -17,6 +17,7 @@ from ...core.errors import InputError
 from ...core.language import tr
 from ...processing.results.header import Header
 from ...processing.results.on_load import style_result
+from ...processing.setting_names import parameter_name
 from ..launch import algorithm
 
 
@@ -25,7 +26,11 @@ def parameters_of(header: Header, points: QgsVectorLayer | None) -> dict[str, An
     if points is None:
         name = header.source.get("layer_name")
         raise InputError("Add the source points, “{layer}”, to the project first.", layer=name)
-    given = {key.upper(): value for key, value in header.source.items() if value not in ("", None)}
+    given = {
+        parameter_name(key): value
+        for key, value in header.source.items()
+        if value not in ("", None)
+    }
     compared = header.settings.get("parameters")
     return {**given, **(compared if isinstance(compared, dict) else {}), "INPUT": points.id()}
 

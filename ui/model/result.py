@@ -28,7 +28,7 @@ from ...processing.results.signatures import Method, read_method
 from ...processing.results.trajectories import NUMBER_FIELD
 from .snapshot import Snapshot
 
-CLUSTER_NAME, MEMBER_IDS = "cluster_name", "member_ids"
+MEMBER_IDS = "member_ids"
 _OBJECT_FIELDS = "id_k", "id_l", "id", "id_a"
 _NAME_FIELDS = (
     *_OBJECT_FIELDS,
@@ -107,8 +107,10 @@ class Result:
         return _numbers(self.texts, name)
 
     @property
-    def has_objects(self) -> bool:
-        return bool(self.signed or {MEMBER_IDS, "id_k", "id"} & self.texts.keys())
+    def playable(self) -> bool:
+        return "periods_us" not in self.problems and bool(
+            self.signed or {MEMBER_IDS, "id_k", "id"} & self.texts.keys()
+        )
 
     def objects(self, row: int) -> list[str]:
         """The ids of those that take part in a feature."""

@@ -45,6 +45,13 @@ class Snapshot:
             for feature in self._read(indices, progress, fids)
         }
 
+    def wkbs(self, progress: Progress) -> dict[int, bytes]:
+        """By feature id, of those that have a shape."""
+        features = self._reported(QgsFeatureRequest().setNoAttributes(), progress)
+        return {
+            each.id(): bytes(each.geometry().asWkb()) for each in features if each.hasGeometry()
+        }
+
     def first_text(self, name: str) -> str:
         """Empty if no feature has a value."""
         indices = self._indices([name])
@@ -61,6 +68,9 @@ class Snapshot:
         request.setSubsetOfAttributes(list(indices.values()))
         if fids is not None:
             request.setFilterFids(fids)
+        return self._reported(request, progress)
+
+    def _reported(self, request: QgsFeatureRequest, progress: Progress) -> Iterator[QgsFeature]:
         for done, feature in enumerate(self._features.getFeatures(request)):
             if done % _ROWS_PER_REPORT == 0:
                 progress(min(done / self._count, 1))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +12,11 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from ...core.clustering.clusters import Clustering, typical_items
 from ...core.language import tr
 from ...core.progress import Progress, portion
-from ...core.sesi.cluster_profiles import ClusterProfile, profile_clusters
-from ...processing.results.clusters import StoredTree
+from ...core.sesi.cluster_profiles import profile_clusters
+from ...processing.results.clusters import CLUSTER_NAME, StoredTree
 from .jobs import Job
 from .panel_model import PanelModel
-from .result import CLUSTER_NAME, Result, Signed
+from .result import Result, Signed
 
 _QUICK_FEATURES = 500
 _PAUSE_MS = 200
@@ -135,26 +135,6 @@ def profiled(
     clustering = Clustering(dense, tree.leaf, tree.sampled, tree.joins, tree.height, typical)
     profiles, telling = profile_clusters(comparison, clustering, portion(progress, 0.7, 1))
     for number, profile in zip(numbers[1:].tolist(), profiles):
-        name, description = _in_words(signed, profile, telling)
-        if same_cluster(tree, np.flatnonzero(labels == number)):
-            name = summaries[number].name or name
-        summaries[number] = replace(
-            summaries[number], name=name, description=description, example=profile.typical
-        )
+        kept = same_cluster(tree, np.flatnonzero(labels == number)) and summaries[number].name
+        summaries[number] = Summary(kept or profile.name, profile.description, profile.typical)
     return Profiles(summaries, telling)
-
-
-def _in_words(signed: Signed, profile: ClusterProfile, telling: np.ndarray) -> tuple[str, str]:
-    def words(column: int) -> str:
-        return signed.pattern(signed.comparison.pair[column], signed.comparison.cell[column])[1]
-
-    traits = (
-        tr(
-            "{words}: in {members:.0%}, against {others:.0%} of the rest.",
-            words=words(trait.column),
-            members=trait.members_with,
-            others=trait.others_with,
-        )
-        for trait in profile.traits[:1]
-    )
-    return words(telling[profile.typical]), " ".join(traits)

@@ -59,7 +59,7 @@ class MatrixPlot(Plot):
         painter.save()
         painter.setFont(ink.font)
         painter.fillRect(whole, ink.shade(0.06))
-        colours = matrix.scale.colours(np.nan_to_num(matrix.values))
+        colours = matrix.scale.colours(np.nan_to_num(matrix.values), least_tint=0)
         for row, column in np.argwhere(~np.isnan(matrix.values)).tolist():
             box = first.translated(column * side, row * side).adjusted(0, 0, -1, -1)
             colour, star = QColor(int(colours[row, column])), matrix.starred[row, column]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from qgis.PyQt.QtCore import QBuffer, QEvent, QPointF, QRectF, QSize, Qt, pyqtSignal
@@ -127,10 +126,6 @@ class Plot(pg.GraphicsLayoutWidget):
 
     def click_at(self, place: QPointF, extend: bool) -> None:
         """React to a left click; `extend` is true with Ctrl or Shift."""
-
-    def export(self, path: Path) -> None:
-        """Write what is on screen, as SVG if the name ends so and else as PNG."""
-        path.write_bytes(self.svg() if path.suffix.lower() == ".svg" else self.png())
 
     def svg(self, on_white: bool = False) -> bytes:
         area, content, drawing = self.viewport().rect(), QBuffer(), QSvgGenerator()

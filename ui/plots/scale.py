@@ -34,10 +34,10 @@ class Scale:
     def _ramp(self) -> Sequence[str]:
         return _DIVERGING if self.signed else palette.RAMP
 
-    def colours(self, values: np.ndarray) -> np.ndarray:
+    def colours(self, values: np.ndarray, least_tint: float = _LEAST_TINT) -> np.ndarray:
         """As 32-bit ARGB."""
         share = values / (self.most or 1)
-        share = np.sign(share) * np.maximum(abs(share), _LEAST_TINT)
+        share = np.sign(share) * np.maximum(abs(share), least_tint)
         stops = np.linspace(-self.signed, 1, len(self._ramp))
         pixels = np.full(values.shape, 0xFF, np.uint32)
         for channel in zip(*(QColor(colour).getRgb()[:3] for colour in self._ramp)):

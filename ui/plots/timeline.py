@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable
 
 import numpy as np
-from qgis.PyQt.QtCore import QPointF, pyqtSignal
+from qgis.PyQt.QtCore import QPointF, QSize, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QFontMetricsF
 
 from ...core.clock import Clock
@@ -55,6 +55,9 @@ class TimelinePlot(TimePlot):
         if 0 < (end - start) * _MOST_PERIODS_SHOWN < high - low:
             self.box.setXRange(start, end, padding=_MOST_PERIODS_SHOWN / 4)
         self.redraw()
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.minimumHeight())
 
     def redraw(self) -> None:
         super().redraw()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.association.network import SIGNIFICANT
 from ...core.clustering.linkage import average_linkage
 from ...core.language import tr
 from ..model.panel_model import PanelModel
@@ -23,7 +24,6 @@ _INDICES = {
 }
 _MOST_OBJECTS = 20
 """That many names fit beside the matrix in a narrow panel."""
-_SIGNIFICANT = 0.05
 
 
 class Network(NamedTuple):
@@ -97,7 +97,7 @@ class AssociationView(View):
         matrix = Matrix(
             network.names[self._objects].tolist(),
             values,
-            self._values(result, "p_value") < _SIGNIFICANT,
+            self._values(result, "p_value") < SIGNIFICANT,
             np.isin(self.rows, selection),
             Scale(self.index.currentText(), most, bool(np.any(values < 0))),
         )

@@ -24,9 +24,9 @@ class GroupsView(View):
         self._result: Result | None = None
         self.row = np.empty(0, np.int64)
         """Of each spell."""
-        self._groups = np.empty(0, np.int64)
-        """Of each row."""
-        self.plot.describe = lambda spell: self._describe(self.row[spell])
+        self._parties = np.empty(0, np.int64)
+        """Of each row. A party stays the same while its members join and leave."""
+        self.plot.describe = lambda spell: self._describe(self.row[spell : spell + 1])
         self.plot.pointed.connect(self.readout.say)
         self.plot.picked.connect(self._pick)
         model.selection_changed.connect(self.refresh)
@@ -43,47 +43,49 @@ class GroupsView(View):
         selected = np.zeros(len(result), bool)
         selected[selection] = True
         self.plot.show_selection(selected[self.row])
-        if len(np.unique(self._groups[selection])) == 1:
+        if len(np.unique(self._parties[selection])) == 1:
             self.plot.bring_into_view(np.flatnonzero(selected[self.row]))
-            self.readout.rest(self._describe(selection[0]))
+            self.readout.rest(self._describe(selection))
         else:
-            hint = tr("Lanes of one colour travel together. Click a group; the wheel zooms.")
-            count = tr("Groups: {count:,}.", count=len(np.unique(self._groups)))
+            hint = tr("Lanes of one colour travel together. Click one; the wheel zooms.")
+            count = tr("Parties: {count:,}.", count=len(np.unique(self._parties)))
             self.readout.rest(f"{count} {hint}")
 
     def _spells(self, result: Result) -> Spells:
         """An object's lane comes next to those of its first group."""
         if result.periods_us is None:
             raise InputError("{why}", why=result.problems.get("periods_us", ""))
-        self._groups = np.nan_to_num(result.numbers("group")).astype(np.int64)
+        self._parties = np.nan_to_num(result.numbers("party")).astype(np.int64)
         lanes: dict[tuple[str, str], int] = {}
         spells = [
             (row, lanes.setdefault((result.text("scene", row), name), len(lanes)))
-            for row in np.lexsort((self._groups, result.periods_us[0])).tolist()
+            for row in np.lexsort((self._parties, result.periods_us[0])).tolist()
             for name in result.objects(row)
         ]
         if not spells:
             raise InputError("The layer no longer says who is in its groups.")
         self.row, lane = np.array(spells, np.int64).T
         start_us, end_us = result.periods_us[:, self.row]
-        colour = (self._groups[self.row] - 1) % len(palette.SERIES)
+        colour = (self._parties[self.row] - 1) % len(palette.SERIES)
         names = [" · ".join(filter(None, whose)) for whose in lanes]
         return Spells(names, lane, start_us, end_us, colour, palette.SERIES)
 
-    def _describe(self, row: int) -> str:
+    def _describe(self, rows: np.ndarray) -> str:
         if (result := self._result) is None or result.periods_us is None:
             return ""
-        rows = np.flatnonzero(self._groups == self._groups[row])
         ids = list(dict.fromkeys(name for at in rows for name in result.objects(at)))
-        start, end = map(self.model.time_text, result.periods_us[:, row].tolist())
+        start_us, end_us = result.periods_us[0, rows].min(), result.periods_us[1, rows].max()
+        start, end = (
+            self.model.rounded_time_text(t, end_us - start_us) for t in (start_us, end_us)
+        )
         return tr(
-            "Group {number}: {members}\n{start} to {end}",
-            number=self._groups[row],
+            "Party {number}: {members}\n{start} to {end}",
+            number=self._parties[rows[0]],
             members=", ".join(ids[:_MOST_NAMES]) + "…" * (len(ids) > _MOST_NAMES),
             start=start,
             end=end,
         )
 
     def _pick(self, spell: int, extend: bool) -> None:
-        chosen = self._groups == self._groups[self.row[spell]]
+        chosen = self._parties == self._parties[self.row[spell]]
         self.model.select(np.flatnonzero(chosen & (spell >= 0)), extend)

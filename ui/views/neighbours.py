@@ -9,6 +9,7 @@ import numpy as np
 from qgis.core import QgsGeometry
 from qgis.PyQt.QtCore import Qt
 
+from ...core import ragged
 from ...core.fuzzy.explaining import fired_rules
 from ...core.fuzzy.model import Model
 from ...core.language import tr
@@ -28,6 +29,7 @@ from ...processing.results.trajectories import (
 from ..canvas.marks import Marks
 from ..canvas.ranking import mark_ranking
 from ..model.panel_model import PanelModel
+from ..model.query_layer import query_shape
 from ..model.result import Result, missing_field
 from ..model.snapshot import Snapshot
 from ..plots.bars import Bar, BarsPlot
@@ -63,24 +65,31 @@ class NeighboursView(View):
         model.selection_changed.connect(self.refresh)
 
     def present(self) -> None:
-        result, rows = self.model.result, self.model.selection[:_MOST_CHOICES].tolist()
+        result, selection = self.model.result, self.model.selection
         self._marks.clear()
         self.neighbours, self._shapes = [], {}
-        self.feature.fill((result.name(row), row) for row in rows if result)
-        self.feature.setVisible(bool(rows))
-        if result is None or not rows:
+        listing = result is not None and result.header.kind == "neighbours"
+        rows = (_queries(result, selection) if result and listing else selection)[:_MOST_CHOICES]
+        self.feature.fill((result.name(row), row) for row in rows.tolist() if result)
+        self.feature.setVisible(len(rows) > 0)
+        if result is None or not len(rows):
             self.explain(tr("Select a trajectory to see which others are most like it, and why."))
             return
         row, self._variables = self.feature.currentData(), read_variables(result.header)
-        if result.header.kind == "neighbours":
-            self.neighbours = _listed(result, row, Snapshot(self.model.layer), self._variables)
+        compared = 0
+        if listing:
+            listed = _listed(result, row, Snapshot(self.model.layer), self._variables)
+            self.neighbours, ranked = list(listed.values()), list(listed)
+            self._shapes = {ranked.index(at) + 1: s for at, s in self.model.shapes(ranked).items()}
+            self._shapes.update(query_shape(self.model.layer))
+            compared = int(np.isin(ranked, selection).argmax())
         else:
             stored = stored_text(self.model.value(row, NEIGHBOURS_FIELD))
             self.neighbours = parse_neighbours(stored, len(self._variables))
             self._find_shapes(result, row)
         self.explain("" if self.neighbours else tr("This trajectory has no neighbour."))
         if self.neighbours:
-            self._compare(0)
+            self._compare(compared)
 
     def _find_shapes(self, result: Result, own: int) -> None:
         numbers = result.texts.get(NUMBER_FIELD, np.empty(0, object))
@@ -144,23 +153,34 @@ def _rules_table(fuzzy: Model, sims: np.ndarray) -> str:
     return f"<table style='font-size: small' cellspacing=2>{''.join(rows)}</table>"
 
 
+def _queries(result: Result, selection: np.ndarray) -> np.ndarray:
+    """A row for each trajectory that was searched for: of the selected rows or else the first."""
+    rows = selection if len(selection) else np.arange(len(result), dtype=np.int64)
+    rows = rows[: _MOST_CHOICES * MOST_STORED_NEIGHBOURS]
+    keys = (result.texts[name][rows] for name in ("id_a", "part_a") if name in result.texts)
+    return rows[ragged.changes(np.zeros(len(rows)), *keys)]
+
+
 def _listed(
     result: Result, row: int, snapshot: Snapshot, variables: list[StoredVariable]
-) -> list[Neighbour]:
-    """In the table of pairs: the rows of the same trajectory."""
+) -> dict[int, Neighbour]:
+    """In the table of pairs: by row, those of the same trajectory, most similar first."""
     if "id_a" not in result.texts:
         raise missing_field("id_a")
     same = result.texts["id_a"] == result.text("id_a", row)
     same &= result.texts.get("part_a", "") == result.text("part_a", row)
     sims, distances = ([f"{kind}_{each.name}" for each in variables] for kind in ("sim", "d"))
     names = ["id_b", "part_b", "similarity", *sims, *distances]
-    found = []
-    for values in snapshot.values(names, silent, result.fids[same].tolist()).values():
+    found = {}
+    for fid, values in snapshot.values(names, silent, result.fids[same].tolist()).items():
         texts = [stored_text(values.get(name)) for name in names]
         try:
             similarity, *rest = (float(text or "nan") for text in texts[2:])
         except ValueError:
             raise damaged("similarity") from None
         name = " #".join(filter(None, texts[:2]))
-        found.append(Neighbour(0, name, similarity, *np.reshape(rest, (2, -1))))
-    return sorted(found, key=lambda each: -each.similarity)[:MOST_STORED_NEIGHBOURS]
+        at = int(np.searchsorted(result.fids, fid))
+        found[at] = Neighbour(0, name, similarity, *np.reshape(rest, (2, -1)))
+    return dict(
+        sorted(found.items(), key=lambda each: -each[1].similarity)[:MOST_STORED_NEIGHBOURS]
+    )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
-from qgis.core import QgsExpression, QgsProject, QgsVectorLayer
+from qgis.core import QgsExpression, QgsGeometry, QgsProject, QgsVectorLayer
 from qgis.gui import QgsRangeSlider
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QPushButton
@@ -13,6 +14,7 @@ from ...core.errors import InputError
 from ...core.language import tr
 from ..canvas.marks import VEIL, Line, Marks
 from ..model.panel_model import PanelModel
+from ..model.query_layer import add_query_layer
 from ..model.rerun import Rerun, parameters_of
 from ..plots.plot import SELECTED
 from ..widgets import Readout, column, row, theme_icon
@@ -26,7 +28,7 @@ class SearchView(View):
 
     def __init__(self, model: PanelModel, marks: Marks) -> None:
         super().__init__(model)
-        self._marks, self._name = marks, ""
+        self._marks = marks
         self._rerun: Rerun | None = None
         self.stretch, self.readout = QgsRangeSlider(Qt.Orientation.Horizontal), Readout(2)
         self.stretch.setRangeLimits(0, _STEPS)
@@ -101,9 +103,13 @@ class SearchView(View):
             times = map(model.clock().text, self._period_us())
             parameters.update(zip(("QUERY_START", "QUERY_END"), times))
         parameters["MATCH"] = "whole" if self._whole else "part"
-        name = tr("Like {name}") if self._whole else tr("Like a stretch of {name}")
-        self._name = name.format(name=result.tag(at))
-        self._rerun = Rerun(self._take, self._fail)
+        name = result.tag(at)
+        if self._whole:
+            shapes = list(model.shapes([at]).values())
+        else:
+            shapes = [line.shape for line in self._marks.lines]
+            name = tr("a stretch of {name}", name=name)
+        self._rerun = Rerun(partial(self._take, name, shapes), self._fail)
         self._rerun.start("cdtw", parameters, "OUTPUT")
         self.refresh()
 
@@ -116,9 +122,17 @@ class SearchView(View):
         )
         return start_us + low, start_us + high
 
-    def _take(self, layer: QgsVectorLayer, warnings: list[str]) -> None:
-        layer.setName(self._name)
-        QgsProject.instance().addMapLayer(layer)
+    def _take(
+        self, name: str, shapes: list[QgsGeometry], found: QgsVectorLayer, warnings: list[str]
+    ) -> None:
+        found.setName(tr("Like {name}", name=name))
+        QgsProject.instance().addMapLayer(found)
+        for shape in shapes:
+            add_query_layer(found, tr("Searched for: {name}", name=name), shape, found.crs())
+        everything = QgsGeometry.collectGeometry(
+            [*shapes, *(f.geometry() for f in found.getFeatures())]
+        )
+        self._marks.bring_into_view(found.crs(), everything, always=True)
         self.refresh()
 
     def _fail(self, why: str) -> None:

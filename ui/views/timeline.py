@@ -72,6 +72,10 @@ class TimelineView(View):
         self._offer_choices(result)
         if result is None:
             return
+        if "table" in result.kind.views and not len(model.selection):
+            self.feature.hide()
+            self.explain(tr("Click a row to see how the two moved."))
+            return
         at = self.feature.currentData()
         pair = self._pair = self._pair_of(result, at)
         if model.source.layer is None and result.header.kind == "episodes":
@@ -123,7 +127,9 @@ class TimelineView(View):
         title = tr("Distance (m)") if self._unit else tr("Distance")
         self.explain("")
         self.plot.show_timeline(timeline, pair.period_us, clock, title)
-        self.shares.show_bars(_shares(timeline, pair.period_us))
+        whole_us = int(timeline.start_us[0]), int(timeline.end_us[-1])
+        episode = self.model.result is not None and self.model.result.header.kind == "episodes"
+        self.shares.show_bars(_shares(timeline, whole_us if episode else pair.period_us))
         hint = tr("Move along the strip to see both on the map.")
         if self._movement is None:
             hint = tr("Add the source points to see both on the map.")

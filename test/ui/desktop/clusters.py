@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from qgis.core import QgsLayoutItemLegend, QgsLayoutItemPicture, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QPointF
+from qgis.PyQt.QtGui import QDesktopServices
 
 from movesig.test.support.headless import rows
 from movesig.test.ui.stage import legend, selected
@@ -124,6 +125,17 @@ def test_one_click_lays_out_the_map_and_the_plots(stage, desktop, ships, view, t
     pictures = [each for each in layout.items() if isinstance(each, QgsLayoutItemPicture)]
     assert sorted(each.id() for each in pictures) == ["Clusters", "Dendrogram", "Signature"]
     assert not any(each.isMissingImage() for each in pictures)
+
+
+def test_the_report_has_the_names_and_a_map_of_each(stage, ships, view, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
+    stage.rename(2, "<i>Tugs")
+    stage.export("Report", tmp_path / "named")
+    page = (tmp_path / "named.html").read_text(encoding="utf-8")
+    assert "2: &lt;i&gt;Tugs</h3>" in page and "<i>Tugs" not in page
+    assert page.count("<script>draw(") == 1 + len(view.numbers)
+    assert [url.fileName() for url in opened] == ["named.html"]
 
 
 def test_a_layer_of_version_1_gets_names_too(stage, tmp_path, request):

@@ -2,15 +2,8 @@
 
 import sys
 
-from qgis.gui import QgsProcessingAlgorithmDialogBase
-from qgis.PyQt.QtWidgets import QApplication
-
+from movesig.test.ui.analyst import open_dialogs
 from movesig.test.ui.stage import Stage, under
-
-
-def open_dialogs():
-    windows = QApplication.topLevelWidgets()
-    return [w for w in windows if isinstance(w, QgsProcessingAlgorithmDialogBase) and w.isVisible()]
 
 
 def test_starting_qgis_loads_no_plotting_package(desktop):

@@ -6,9 +6,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 from qgis.core import QgsFeatureRequest, QgsRectangle
-from qgis.PyQt.QtCore import QPointF, QTimer
+from qgis.PyQt.QtCore import QPointF
 from qgis.PyQt.QtGui import QImage
-from qgis.PyQt.QtWidgets import QApplication
 
 from movesig.test.support.headless import rows
 from movesig.test.ui.stage import on_plot, selected, under
@@ -153,19 +152,8 @@ def test_a_hyper_signature_is_a_triangle_of_pairs(stage, desktop):
 
 
 def test_plots_export_as_png_and_svg(stage, desktop, ships, tmp_path):
-    def export(number, path):
-        def answer():
-            dialog = QApplication.activeModalWidget()
-            dialog.focusWidget().setText(str(path))
-            dialog.accept()
-
-        menu = stage.panel.toolbar.exports
-        menu.aboutToShow.emit()
-        QTimer.singleShot(200, answer)
-        menu.actions()[number].trigger()
-
-    export(0, tmp_path / "tree")
-    export(1, tmp_path / "raster.svg")
+    stage.export("Dendrogram", tmp_path / "tree")
+    stage.export("Signature", tmp_path / "raster.svg")
     assert (
         QImage(str(tmp_path / "tree.png")).width()
         == 3 * stage.views.dendrogram.plot.viewport().width()

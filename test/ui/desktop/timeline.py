@@ -15,7 +15,7 @@ def shown(view):
 
 def select(stage, layer, expression):
     layer.selectByExpression(expression)
-    stage.show("timeline")
+    stage.show("table" if "table" in stage.model.result.kind.views else "timeline")
     return stage.views.timeline
 
 
@@ -34,6 +34,13 @@ def test_moving_along_the_strip_marks_both_objects(stage, desktop):
 
     desktop.move(stage.canvas.viewport())
     assert not stage.panel.marks.isVisible()
+
+
+def test_the_bars_count_only_the_window(stage):
+    layer = stage.run_sample("sesicluster", "traffic", WINDOW=3)
+    view = select(stage, layer, "scene = 4 and t_start = 0")
+    assert shown(view) == ["(- -)", "(0 0)", "(+ +)"]
+    assert [(bar.label, bar.share) for bar in view.shares.bars] == [("(- -) both approach", 1)]
 
 
 def test_a_match_keeps_the_patterns_roles(stage):
@@ -62,7 +69,7 @@ def test_absent_points_are_named_and_can_be_chosen(stage):
     copy = points.materialize(QgsFeatureRequest())
     copy.setName("<b>copy")
     stage.project.removeMapLayer(points)
-    stage.project.addMapLayer(copy)
+    stage.project.addMapLayer(copy).setCrs(layer.crs())
     stage.settle()
     view = select(stage, layer, "scene = 4")
     assert view.timeline is None and "“Five traffic situations”" in view.notice.text()

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from qgis.PyQt.QtCore import QEvent, QPointF, Qt
-from qgis.PyQt.QtGui import QColor, QImage, QMouseEvent
+from qgis.PyQt.QtGui import QColor, QIcon, QImage, QMouseEvent
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication
 
@@ -25,13 +25,17 @@ from movesig.core.space import Space
 from movesig.processing import palette
 from movesig.test.support.walks import as_tracks, straight
 from movesig.ui.plots.bars import Bar, BarsPlot
+from movesig.ui.plots.cards import Card, CardsPlot
 from movesig.ui.plots.dendrogram import DendrogramPlot
 from movesig.ui.plots.fuzzy import FrontPlot, StagePlot
 from movesig.ui.plots.grid import Grid
+from movesig.ui.plots.lanes import LanesPlot, Spells
+from movesig.ui.plots.matrix import Matrix, MatrixPlot
 from movesig.ui.plots.plot import pg
 from movesig.ui.plots.raster import Panel
 from movesig.ui.plots.scale import Scale
 from movesig.ui.plots.signature import SignaturePlot
+from movesig.ui.plots.stacks import StacksPlot
 from movesig.ui.plots.timeline import TimelinePlot
 
 APPLICATION = QApplication([])
@@ -52,9 +56,9 @@ def colours(tmp_path):
     """Exports a plot both ways, and gives the colours in its picture."""
 
     def export(plot):
-        plot.export(tmp_path / "plot.svg")
+        (tmp_path / "plot.svg").write_bytes(plot.svg())
         assert len(list(ElementTree.parse(tmp_path / "plot.svg").iter())) > 10
-        plot.export(tmp_path / "plot.png")
+        (tmp_path / "plot.png").write_bytes(plot.png())
         image = QImage(str(tmp_path / "plot.png"))
         pixels = np.frombuffer(image.constBits().asstring(image.sizeInBytes()), np.uint32)
         return {QColor(pixel).name().upper() for pixel in np.unique(pixels).tolist()}
@@ -170,6 +174,53 @@ def test_bars(colours):
     assert move(plot, plot.row_box(1).center()) == "missing"
     click(plot, plot.row_box(1).center())
     assert picks == [(1,)]
+
+
+def test_cards(colours):
+    plot = CardsPlot("Cards", QIcon())
+    paths = [np.array([[0, 0], [1, 1.0]]), np.array([[1, 0], [1, 0.0]])]
+    plot.show_cards([Card("1: a", "a", "3 of 4", "words", "#123456", paths)] * 2)
+    picks, names = heard(shown(plot).picked), heard(plot.renamed)
+    assert "#123456" in colours(plot)
+    click(plot, plot.places[1].words.center())
+    click(plot, plot.places[0].pencil.center())
+    QTest.keyClicks(plot.editor, "b")
+    QTest.keyClick(plot.editor, Qt.Key.Key_Return)
+    assert (picks, names) == ([(1, False)], [(0, "b")])
+
+
+def test_stacks(colours):
+    plot = StacksPlot("Stacks")
+    plot.show_stacks(["a", "b"], np.array([[1, 3], [0, 0]]), ["#123456", "#654321"])
+    picks = heard(shown(plot).part_picked)
+    assert {"#123456", "#654321"} <= colours(plot)
+    click(plot, plot.track(0).center())
+    assert picks == [(0, 1, False)]
+
+
+@pytest.mark.parametrize("count", [3, 5_000])
+def test_lanes(colours, count):
+    plot, lane = LanesPlot("Lanes"), np.arange(count)
+    start_us = lane * 1_000_000
+    spells = Spells(
+        list(map(str, lane)), lane, start_us, start_us + 10**6, lane % 2, palette.SERIES
+    )
+    plot.show_spells(spells, Clock())
+    picks = heard(shown(plot).picked)
+    assert colours(plot) & set(palette.SERIES[:2])
+    plot.bring_into_view(np.array([2]))
+    click(plot, plot.place_of(2))
+    assert picks == [(2, False)]
+
+
+def test_matrix(colours):
+    plot, values = MatrixPlot("Matrix"), np.array([[np.nan, 1], [1, np.nan]])
+    plot.show_matrix(Matrix(["a", "b"], values, values > 0, values > 0, Scale("prox", 1)))
+    picks = heard(shown(plot).picked)
+    assert palette.RAMP[-1] in colours(plot)
+    for row, column in (0, 1), (1, -1):
+        click(plot, plot.cell(row, column).center() + QPointF(25, 0))
+    assert picks == [(0, 1, False), (1, -1, False)]
 
 
 @pytest.mark.parametrize("so_far", [[0, 1], []])
