@@ -15,7 +15,7 @@ from ..limits import Limit, within_limits
 from ..progress import Progress, silent
 
 MAX_MEMBERSHIPS = 10_000_000
-_REPORT_EVERY = 1024
+_REPORT_EVERY = 64
 
 
 @dataclass(eq=False)

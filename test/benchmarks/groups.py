@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
 from movesig.core import api
-from movesig.test.benchmarks.timing import race, row
+from movesig.test.benchmarks.timing import row
 from movesig.test.support import crowds
 from movesig.test.support.data import shared
 from movesig.test.support.groups import groups_of, herd, pairwise_score
@@ -52,32 +52,27 @@ def accuracy():
             row(name, reach or "automatic", *(f"{score:.3f}" for score in scores))
 
 
+def timed(work, *arguments):
+    """The result, and the seconds on the clock and of CPU."""
+    clock, cpu = time.perf_counter(), time.process_time()
+    result = work(*arguments)
+    return result, f"{time.perf_counter() - clock:.2f} ({time.process_time() - cpu:.2f})"
+
+
 def growth():
-    row("Job", "Fixes", "Groups", "Seconds", "CPU seconds", "Peak MB", "Frame by frame, seconds")
+    row("Job", "Fixes", "Groups", "Seconds (CPU)", "Frame by frame", "Peak MB")
     jobs = {f"{count:,} walkers": (couples(count), 2, 1) for count in (1000, 4000, 16_000)}
     jobs["22 players"] = crowds.team(1_000_000), 3, 0.04
     jobs["A herd of 50"] = herd(50, 2000), 100, 3600
     for name, (columns, reach, step_s) in jobs.items():
         tracks = api.build_tracks(*columns)
-        start = time.process_time()
-        groups = groups_of(tracks, reach)
-        cpu_s = time.process_time() - start
-        contenders = {
-            "ours": lambda: groups_of(tracks, reach),  # noqa: B023
-            "frames": lambda: frame_by_frame(tracks, reach, step_s),  # noqa: B023
-        }
-        seconds, _ = race(contenders, rounds=1)
+        groups, ours = timed(groups_of, tracks, reach)
+        _, theirs = timed(frame_by_frame, tracks, reach, step_s)
         tracemalloc.start()
         groups_of(tracks, reach)
         peak_mb = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
-        figures = (
-            f"{seconds['ours']:.2f}",
-            f"{cpu_s:.2f}",
-            f"{peak_mb:.0f}",
-            f"{seconds['frames']:.2f}",
-        )
-        row(name, f"{len(tracks.time_us):,}", f"{len(groups):,}", *figures)
+        row(name, f"{len(tracks.time_us):,}", f"{len(groups):,}", ours, theirs, f"{peak_mb:.0f}")
 
 
 if __name__ == "__main__":
