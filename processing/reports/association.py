@@ -96,6 +96,7 @@ class _Page:
             "type": "heatmap",
             "z": np.where(row < 0, np.array(None), prox[row].round(4)),
             "zmin": 0,
+            "zmax": prox[row].max(),
             "colorscale": [[0, "#eef3f8"], [1, "#0b4f82"]],
             "colorbar": {"thickness": 12, "tickformat": "~%", "outlinewidth": 0},
             "hovertext": [[self._hover(at) if at >= 0 else "" for at in line] for line in row],
@@ -176,6 +177,7 @@ class _Page:
         title = tr("Distance (m)") if self.metres else tr("Distance")
         layout: dict[str, Any] = {
             "height": 220,
+            "xaxis": {"zeroline": False},
             "yaxis": {"title": {"text": title}, "rangemode": "tozero", "zeroline": False},
         }
         if range_m := company.rule.max_distance_m:
