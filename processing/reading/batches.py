@@ -99,10 +99,11 @@ def _decoded(records: bytes, size: int) -> np.ndarray:
         return np.ndarray(count, dtype, records, offset, size)
 
     xyzm = np.full((count, 4), np.nan)
-    if size <= _MULTI_HEADER_BYTES:
+    if size <= _MULTI_HEADER_BYTES or not count:
         return xyzm
     # The third dimension is flagged by the top bit, or by adding 1000 (3000 with measures).
     types = column("<u4", 1)
+    types = types[:1] if np.all(types == types[0]) else types
     has_z = (types >> 31 == 1) | (types % 2**28 // 1000 % 2 == 1)
     has_m = (types >> 30 & 1 == 1) | (types % 2**28 // 1000 >= 2)
     kinds = types % 2**28 % 1000
@@ -116,9 +117,9 @@ def _decoded(records: bytes, size: int) -> np.ndarray:
         )
     xyzm[:, 0], xyzm[:, 1] = column("<f8", start), column("<f8", start + 8)
     if has_z.any():
-        xyzm[has_z, 2] = column("<f8", start + 16)[has_z]
+        xyzm[:, 2] = np.where(has_z, column("<f8", start + 16), np.nan)
     if has_m.any():
-        xyzm[has_m, 3] = column("<f8", size - 8)[has_m]
+        xyzm[:, 3] = np.where(has_m, column("<f8", size - 8), np.nan)
     return xyzm
 
 
