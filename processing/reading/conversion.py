@@ -54,6 +54,8 @@ def to_rows(
         if not len(batch):
             continue
         xy = [batch.columns[field.name()] for field in roles.xy] if roles.xy else batch.xyzm.T[:2]
+        if batch.lines is not None and projection.world_width:
+            xy = [np.fmod(xy[0], projection.world_width), xy[1]]  # a line may go round the Earth
         placed = positions.add(*xy)
         if roles.id or batch.lines is not None:
             ids.add(batch.columns[roles.id.name()] if roles.id else np.asarray(batch.lines))

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingException, QgsVectorLayer
 
@@ -91,3 +93,27 @@ def test_kept_fields_whose_names_are_taken_get_a_prefix(tmp_path):
     (row,) = (row for row in rows if row["id"] == "338531000")
     assert (row["VesselName"], row["input_Length"]) == ("GENESIS VIGILANT", "30.0")
     assert row["length"] > 1000
+
+
+def test_a_line_round_the_earth_is_read_whole(tmp_path):
+    rows = [["a", day * 86_400, (day * 7.1 + 180) % 360 - 180, -55] for day in range(120)]
+    first = inspect(write_csv(tmp_path / "albatross.csv", "id,time,lon,lat", rows))
+    (again,) = run("inspecttracks", INPUT=first.layer()).rows()
+    assert (again["fixes"], again["length"]) == (120, pytest.approx(first.rows()[0]["length"]))
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "name"),
+    [
+        *[(name, "id_k") for name in ("qtclabel", "findpattern", "sesicluster", "association")],
+        *[("findencounters", "id_l"), ("cdtw", "id_b"), ("inspecttracks", "id")],
+    ],
+)
+def test_results_carry_the_kept_fields(algorithm, name):
+    given = {"ID_FIELD": "MMSI", "TIME_FIELD": "BaseDateTime", "KEEP_FIELDS": "VesselName"}
+    rows = run(algorithm, INPUT=str(SAMPLES / "ships.csv"), MAX_DISTANCE=1000, **given).rows()
+    with (SAMPLES / "ships.csv").open() as file:
+        names = {row["MMSI"]: row["VesselName"] for row in csv.DictReader(file)}
+    kept = name.replace("id", "VesselName")
+    assert rows
+    assert [row[kept] for row in rows] == [names[row[name]] for row in rows]
