@@ -19,7 +19,16 @@ from .. import ragged
 from ..errors import InputError
 from ..tracks import Categories
 from .growing_array import GrowingArray
-from .numerals import Numerals, floats, is_placeholder, number, numbers, stray, text_of
+from .numerals import (
+    Numerals,
+    floats,
+    is_placeholder,
+    number,
+    numbers,
+    plain_floats,
+    stray,
+    text_of,
+)
 
 MISSING = -1
 _NUMBERS_PER_STRAY_TEXT = 20
@@ -104,19 +113,33 @@ class Measurements:
         self._field = field
         self._as_text = as_text
         self._numbers = GrowingArray(float)
+        self._texts: list[np.ndarray] = []
         self._coder: Coder | None = None
 
     def add(self, batch: np.ndarray) -> None:
         if batch.dtype.kind in "iuf" and not self._as_text:
             self._numbers.add(floats(batch))
+        elif batch.dtype.kind == "S" and not self._as_text and self._coder is None:
+            self._texts.append(batch)
+            try:
+                self._numbers.add(plain_floats(batch))
+            except ValueError:
+                self._code_texts()
         else:
-            self._coder = self._coder or Coder()
-            self._coder.add(batch)
+            self._code_texts().add(batch)
+
+    def _code_texts(self) -> Coder:
+        """Coding many distinct numbers is slow, so plain ones wait until other text turns up."""
+        self._coder = self._coder or Coder()
+        while self._texts:
+            self._coder.add(self._texts.pop(0))
+        return self._coder
 
     def finish(self) -> np.ndarray | Categories:
-        if self._coder is None:
-            return self._numbers.take()
-        coded = self._coder.finish()
+        sizes = self._numbers.take()
+        if self._coder is None and not (self._texts and np.isnan(sizes).all()):
+            return sizes
+        coded = self._code_texts().finish()
         values = coded.values.tolist()
         if not (self._as_text or (values and all(map(is_placeholder, values)))):
             parsed = numbers(values, self._field)

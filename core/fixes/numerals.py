@@ -70,6 +70,14 @@ def floats(batch: np.ndarray) -> np.ndarray:
     return values
 
 
+def plain_floats(batch: np.ndarray, decimal_comma: bool = False) -> np.ndarray:
+    """As `floats`, for bytes with blanks and `NA`. Any other text is a ValueError."""
+    texts = np.ma.filled(batch, b"")
+    if decimal_comma and b"." not in texts.tobytes():
+        texts = np.frombuffer(texts.tobytes().replace(b",", b"."), texts.dtype)
+    return floats(np.where((texts == b"") | (texts == b"NA"), b"nan", texts))
+
+
 class Numerals:
     """Reads the batches of a column that may be text, but has to spell numbers."""
 
@@ -91,7 +99,7 @@ class Numerals:
             return floats(batch)
         if batch.dtype.kind == "S":
             with suppress(ValueError):
-                return floats(self._for_numpy(np.ma.filled(batch, b"")))
+                return plain_floats(batch, self._decimal_comma)
         values = [text_of(value) for value in batch.tolist()]
         distinct = list(dict.fromkeys(values))
         readable = [value for value in distinct if not (self._lenient and _is_word(value))]
@@ -121,11 +129,6 @@ class Numerals:
                 padded = [text for text in pointed if text.endswith("0")]
                 if padded:
                     raise _ambiguous(padded[0], self._field)
-
-    def _for_numpy(self, texts: np.ndarray) -> np.ndarray:
-        if self._decimal_comma and b"." not in texts.tobytes():
-            texts = np.frombuffer(texts.tobytes().replace(b",", b"."), texts.dtype)
-        return np.where((texts == b"") | (texts == b"NA"), b"nan", texts)
 
     def _no_number(self, values: Sequence[Any]) -> InputError:
         return InputError(

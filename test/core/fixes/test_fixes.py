@@ -7,7 +7,7 @@ import pytest
 
 from movesig.core.errors import Cancelled, InputError
 from movesig.core.fixes import assembly, build_tracks
-from movesig.core.fixes.columns import Coded, Coder, objects
+from movesig.core.fixes.columns import Coded, Coder, Measurements, objects
 from movesig.core.space import Space, geographic
 
 
@@ -73,6 +73,19 @@ def test_na_is_missing_among_numbers_and_a_value_among_text():
     np.testing.assert_array_equal(context_of(["1.5", "NA", "", None]), [1.5, *[np.nan] * 3])
     assert context_of(["NA", "EP", ""]).labels == ["EP", "NA"]
     assert context_of(["NA", "NA"]).labels == ["NA"]
+
+
+def test_bytes_are_numbers_unless_a_later_batch_has_words():
+    def parsed(*batches):
+        column = Measurements("c")
+        for batch in batches:
+            column.add(np.array(batch, "S"))
+        return column.finish()
+
+    np.testing.assert_array_equal(parsed(["1.5", ""], ["NA", "2"]), [1.5, np.nan, np.nan, 2])
+    assert parsed(["1"], ["2,5"], ["3"]).tolist() == [1, 2.5, 3]
+    assert parsed(["007", "NA"], ["WP"]).labels == ["007", "NA", "WP"]
+    assert parsed(["NA"], ["NA"]).labels == ["NA"]
 
 
 def test_spellings_of_a_category_are_one():
