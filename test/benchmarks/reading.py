@@ -1,5 +1,6 @@
 """Reading tracks, beside the plain PyQGIS way. The argument is the number of points."""
 
+import os
 import sys
 import tempfile
 import time
@@ -89,6 +90,8 @@ def time_parts(path):
 
 
 def time_paths(path):
+    os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(path.with_name("profile"))
+
     def inspect(suffix):
         given = {"ID_FIELD": "id", "TIME_FIELD": "when", "CRS": CRS}
         output = path.with_name("tracks.gpkg")
