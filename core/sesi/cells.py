@@ -59,6 +59,12 @@ class Cells:
         return np.searchsorted(self.offsets, cells, "right")
 
     @cached_property
+    def block(self) -> np.ndarray:
+        """For each cell: one block for each length from 0, then the times, then the courses."""
+        borders = np.append(self.offsets[1:], self.first_course)
+        return np.searchsorted(borders, np.arange(len(self)), "right").astype(np.int8)
+
+    @cached_property
     def mirror(self) -> np.ndarray:
         """Each cell with k and l swapped."""
         swapped, codes, mirrors = relations.mirrors(self.calculus), np.zeros(1, np.int64), []

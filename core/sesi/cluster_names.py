@@ -35,7 +35,7 @@ class Conduct:
 
     @classmethod
     def of(cls, comparison: SignatureComparison, shares: csr_matrix) -> Conduct:
-        """From the members' rows of `comparison.shares`, turned to match each other."""
+        """From the members' `comparison.shares`, turned to match each other."""
         cells = comparison.cells
         by_cell = np.bincount(comparison.cell[shares.indices], shares.data, len(cells))
         first = cells.first_time if by_cell[cells.first_time :].any() else 0
@@ -60,9 +60,11 @@ class Conduct:
     def description(self) -> str:
         """One sentence on its main courses and relations."""
         aspects = self.aspects(roles=False)
+        # The relations of an object that stands are mostly its jitter.
+        standing = self.courses[Course.K_STANDS :].sum() > 0.9
         groups = (
             sorted(dict.fromkeys(words), key=lambda word: -aspects[word])[:2]
-            for words in (_course_words(), _relation_words())
+            for words in (_course_words(), [] if standing else _relation_words())
         )
         parts = (
             ", ".join(f"{w} {aspects[w]:.0%}" for w in words if aspects[w] >= _NOTABLE_SHARE)
@@ -136,7 +138,7 @@ def _phase(conduct: Conduct) -> str:
     if standing > 0.5:
         return tr("Most stay in place")
     if moving < 0.5:
-        return tr("Some move, some stay")
+        return tr("Some stay in place")
     return tr("Most go the same way") if same > moving / 2 else tr("Go different ways")
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class ClusteredSignatures(Tabular):
         return Kinds(self.comparison, self.pair_ids, self.clustering.labels, named)
 
     def columns(self, rows: slice = slice(None)) -> Columns:
-        patterns = np.array([*map(cache(self.pattern), self.telling[rows].tolist())], object)
+        patterns = np.array([*map(self._known_pattern, self.telling[rows].tolist())], object)
         typical = np.isin(row_numbers(rows, len(self)), self.clustering.typical)
         columns = {
             **self.items.columns(rows),
@@ -78,6 +78,10 @@ class ClusteredSignatures(Tabular):
             tr("from {time}", time=self.items.tracks.clock.text(self.items.start_us[item])),
         ]
         return f"#{item + 1} ({', '.join(filter(None, parts))})"
+
+    @cached_property
+    def _known_pattern(self) -> Callable[[int], tuple[str, str]]:
+        return cache(self.pattern)
 
     def pattern(self, column: int) -> tuple[str, str]:
         """A column of the comparison in symbols and in words."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Callable
 import numpy as np
 
 from .. import ragged
+from ..threads import map_blocks
 from .cells import Cells
 from .products import Products
 from .rule import Metric, Roles
@@ -17,6 +18,8 @@ from .scaling import scaled_by_maxima, shares
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+BLOCK_VALUES = 200_000
+"""Few enough for the arrays of a step to stay in the processor's cache."""
 _ROUNDING = 1e-14
 
 
@@ -34,7 +37,6 @@ class SignatureComparison:
     cell: np.ndarray
     """Of each column."""
     values: csr_matrix
-    shares: csr_matrix
     vectors: csr_matrix
     """Scaled for the metric."""
     presence: csr_matrix
@@ -48,11 +50,12 @@ class SignatureComparison:
 
     def distances(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """A function from items to their block of distances, 0 to 1, to the items `columns`."""
-        squares = self._products[0].against(columns)
-        skew, shared = (part.against(columns) if part else None for part in self._products[1:])
+        norms, cross = (part.against(columns) for part in self._products)
+        skew, shared = (part and part.against(columns) for part in (self._skew, self._shared))
 
         def block(rows: np.ndarray) -> np.ndarray:
-            distances = squares(rows)
+            distances = cross(rows)
+            distances += norms(rows)
             if skew:
                 agreement = skew(rows)
                 distances -= np.abs(agreement, out=agreement)
@@ -73,51 +76,70 @@ class SignatureComparison:
     def roles(self) -> Roles:
         return Roles.ORDERED if self.mirror is None else Roles.INTERCHANGEABLE
 
+    def shares(self, items: np.ndarray) -> csr_matrix:
+        """(items, columns): each value's share of its signature."""
+        values = self.values[items]
+        values.data = shares(self.cells, _by_pair(values, self.pair, self.cell, self.cells)[0])
+        return values
+
     def signatures(self) -> tuple[csr_matrix, np.ndarray, np.ndarray]:
         """The `values`, `item` and `pair` that `compare` made this from."""
-        values = self.values
-        item, pair = ragged.owners(values.indptr), self.pair[values.indices]
-        offsets = ragged.run_offsets(item, pair)
-        parts = values.data, self.cell[values.indices], offsets
-        rows = type(values)(parts, (len(offsets) - 1, len(self.cells)))
-        return rows, item[offsets[:-1]], pair[offsets[:-1]]
+        return _by_pair(self.values, self.pair, self.cell, self.cells)
 
     def kinds(self) -> np.ndarray:
         """Equal for items that are equal or mirrored, whatever the objects are called.
 
         They rise with the item's total, so that rounding errors leave a sample as it is.
         """
-        column, starts = self.values.indices, self.values.indptr[:-1]
-        amounts = np.rint(self.values.data * 1e6).astype(np.uint64)
         keys = _mix((self.pair * len(self.cells) + self.cell + 1).astype(np.uint64))
         ways = [keys] if self.mirror is None else [keys, keys[self.mirror]]
-        sums = [np.add.reduceat(_mix(way[column] ^ amounts), starts) for way in ways]
-        return ragged.combinations(np.add.reduceat(amounts, starts), np.min(sums, axis=0))[1]
+
+        def total_and_hash(values: csr_matrix) -> np.ndarray:
+            amounts, starts = np.rint(values.data * 1e6).astype(np.uint64), values.indptr[:-1]
+            sums = [np.add.reduceat(_mix(way[values.indices] ^ amounts), starts) for way in ways]
+            return np.column_stack([np.add.reduceat(amounts, starts), np.min(sums, axis=0)])
+
+        return ragged.combinations(*_blockwise(total_and_hash, self.values).T)[1]
 
     @cached_property
-    def _products(self) -> tuple[Products, Products | None, Products | None]:
-        """|a - b|² as one product: [|a|², 1, a] · [1, |b|², -2b], summed over shared pairs.
-
-        Mirroring keeps a vector's symmetric part and negates its skew part, so the nearer of b
-        and its mirror is the one whose skew part agrees with that of a.
-        """
+    def _products(self) -> tuple[Products, Products]:
+        """|a|² + |b|², summed over shared pairs, and -2 a·b for the part that mirroring keeps."""
         from scipy import sparse
 
-        vectors, presence, skew = self.vectors, self.presence, None
-        place = ragged.owners(vectors.indptr), self.pair[vectors.indices]
-        norms = sparse.csr_matrix((vectors.data**2, place), presence.shape)
-        if self.mirror is not None:
-            column = np.arange(len(self.mirror))
-            lower, own = column[column < self.mirror], column[column == self.mirror]
-            first, second = vectors[:, lower], vectors[:, self.mirror[lower]]
-            vectors = sparse.hstack([(first + second) / np.sqrt(2), vectors[:, own]], "csr")
-            difference = first - second
-            skew = Products(difference, difference)
-        squares = Products(
-            sparse.hstack([norms, presence, vectors], "csr"),
-            sparse.hstack([presence, norms, -2 * vectors], "csr"),
-        )
-        return squares, skew, Products(presence, presence) if presence.shape[1] > 1 else None
+        columns, pairs = len(self.pair), self.presence.shape[1]
+        by_pair = sparse.csr_matrix((np.ones(columns), (np.arange(columns), self.pair)))
+        blocks = map_blocks(lambda rows: self.vectors[rows].power(2) @ by_pair, _rows(self.vectors))
+        both = sparse.hstack([sparse.vstack(list(blocks)), self.presence], "csr")
+        same = sparse.identity(2 * pairs, format="csr")
+        kept = self._basis(1)
+        swapped = same[:, np.roll(np.arange(2 * pairs), pairs)]
+        return Products(both, same, swapped), Products(self.vectors, kept, -2 * kept)
+
+    @cached_property
+    def _skew(self) -> Products | None:
+        """Mirroring negates a vector's skew part: the nearer of b and its mirror agrees with a."""
+        if self.mirror is None:
+            return None
+        negated = self._basis(-1)
+        return Products(self.vectors, negated, 2 * negated)
+
+    @cached_property
+    def _shared(self) -> Products | None:
+        from scipy import sparse
+
+        same = sparse.identity(self.presence.shape[1], format="csr")
+        return Products(self.presence, same, same) if same.shape[0] > 1 else None
+
+    def _basis(self, sign: int) -> csr_matrix:
+        """Orthonormal columns for the vectors that mirroring multiplies by `sign`."""
+        from scipy import sparse
+
+        column, same = np.arange(len(self.pair)), sparse.identity(len(self.pair), format="csc")
+        if self.mirror is None:
+            return same.tocsr()
+        lower, own = column[column < self.mirror], column[(column == self.mirror) & (sign > 0)]
+        paired = (same[:, lower] + sign * same[:, self.mirror[lower]]) / np.sqrt(2)
+        return sparse.hstack([paired, same[:, own]], "csr")
 
 
 def compare(
@@ -153,24 +175,24 @@ def compare(
 
     item = np.arange(values.shape[0], dtype=np.int64) if item is None else item
     pair = np.zeros_like(item) if pair is None else pair
-    keys = np.repeat(pair * len(cells), np.diff(values.indptr)) + values.indices
-    columns, column = ragged.distinct(keys, (pair.max() + 1) * len(cells))
-    mirror, peers = None, column
+    keys = values.indices
+    if pair.any():
+        keys = np.repeat(pair * len(cells), np.diff(values.indptr)) + keys
+    occurring, column = ragged.distinct(keys, (pair.max() + 1) * len(cells))
+    columns, mirror = occurring, None
     if roles is Roles.INTERCHANGEABLE:
-        occurring, columns = columns, np.union1d(columns, cells.mirror[columns])
-        column = np.searchsorted(columns, occurring)[column]
+        columns = np.union1d(occurring, cells.mirror[occurring])
         mirror = np.searchsorted(columns, cells.mirror[columns])
-        peers = np.minimum(column, mirror[column])
     offsets = values.indptr[ragged.run_offsets(item)]
-    column = column.astype(offsets.dtype)
+    column = np.searchsorted(columns, occurring).astype(offsets.dtype)[column]
 
     def by_item(data: np.ndarray) -> csr_matrix:
         return sparse.csr_matrix((data, column, offsets), (len(offsets) - 1, len(columns)))
 
-    profile = shares(cells, values)
     if metric is Metric.PROFILE:
-        vectors = by_item(np.sqrt(profile / 2))
+        vectors = by_item(_blockwise(lambda some: np.sqrt(shares(cells, some) / 2), values))
     else:
+        peers = column if mirror is None else np.minimum(column, mirror[column])
         vectors = by_item(scaled_by_maxima(cells, values, peers, known)).copy()
         vectors.eliminate_zeros()
     column_pair, column_cell = np.divmod(columns, len(cells))
@@ -180,12 +202,31 @@ def compare(
         column_pair,
         column_cell,
         by_item(values.data),
-        by_item(profile),
         vectors,
         presence,
         mirror,
         metric,
     )
+
+
+def _by_pair(
+    values: csr_matrix, pairs: np.ndarray, cell: np.ndarray, cells: Cells
+) -> tuple[csr_matrix, np.ndarray, np.ndarray]:
+    """From a row per item to one per item and pair, with the item and pair of each."""
+    item, pair = ragged.owners(values.indptr), pairs[values.indices]
+    offsets = ragged.run_offsets(item, pair)
+    rows = type(values)(
+        (values.data, cell[values.indices], offsets), (len(offsets) - 1, len(cells))
+    )
+    return rows, item[offsets[:-1]], pair[offsets[:-1]]
+
+
+def _rows(matrix: csr_matrix) -> list[slice]:
+    return ragged.batches(np.diff(matrix.indptr), BLOCK_VALUES)
+
+
+def _blockwise(work: Callable[[csr_matrix], np.ndarray], matrix: csr_matrix) -> np.ndarray:
+    return np.concatenate(list(map_blocks(lambda rows: work(matrix[rows]), _rows(matrix))))
 
 
 def _mix(numbers: np.ndarray) -> np.ndarray:

@@ -21,10 +21,8 @@ def shares(cells: Cells, values: csr_matrix) -> np.ndarray:
 
     The lengths that occur weigh alike. Times and courses have their own weights.
     """
-    block_of = cells.length_of(np.arange(len(cells))) - 1
-    block_of[cells.first_course :] += 1
     blocks = cells.length + 2
-    block = ragged.owners(values.indptr) * blocks + block_of[values.indices]
+    block = ragged.owners(values.indptr) * blocks + cells.block[values.indices]
     totals = np.bincount(block, values.data, values.shape[0] * blocks).reshape(-1, blocks)
     weights = (totals > 0).astype(float)
     weights[:, :-2] *= PATTERN_WEIGHT / weights[:, :-2].sum(axis=1, keepdims=True).clip(1)

@@ -16,6 +16,7 @@ import numpy as np
 
 from ...core import ragged
 from ...core.qtc import relations
+from ...core.qtc.relations import Calculus
 from ...core.sesi.cells import Cells
 from ...core.sesi.comparison import SignatureComparison, compare
 from ...core.sesi.courses import Course
@@ -33,17 +34,18 @@ class SignatureWriter:
         self._comparison = comparison
         self._pair_ids = pair_ids
         cells, cell = np.unique(comparison.cell, return_inverse=True)
-        keys = [f'"{_key(comparison.cells, each)}":' for each in cells.tolist()]
-        self._keys = np.array(keys, object)[cell]
+        self._keys = np.array([f'"{key}":' for key in _keys(comparison.cells, cells)], object)[cell]
+        self._once = self._keys + "1"
 
     def texts(self, items: np.ndarray) -> list[str]:
         values = self._comparison.values[items]
-        amounts, amount = np.unique(values.data, return_inverse=True)
+        entries, other = self._once[values.indices], values.data != 1
+        amounts, amount = np.unique(values.data[other], return_inverse=True)
         numbers = np.array([f"{each:.15g}" for each in amounts.tolist()], object)
-        entries = (self._keys[values.indices] + numbers[amount]).tolist()
+        entries[other] = self._keys[values.indices[other]] + numbers[amount]
         item, pair = ragged.owners(values.indptr), self._comparison.pair[values.indices]
-        starts = ragged.run_offsets(item, pair)
-        signatures = ["{" + ",".join(entries[a:b]) + "}" for a, b in zip(starts, starts[1:])]
+        starts, texts = ragged.run_offsets(item, pair).tolist(), entries.tolist()
+        signatures = [f"{{{','.join(texts[a:b])}}}" for a, b in zip(starts, starts[1:])]
         if not self._pair_ids:
             return signatures
         parts: list[list[str]] = [[] for _ in items]
@@ -94,19 +96,28 @@ def read_signatures(
     return compare(cells, matrix, metric, Roles.ORDERED, *np.array(rows).T), list(pair_ids)
 
 
-def _key(cells: Cells, cell: int) -> str:
-    if cell >= cells.first_course:
-        return Course(cell - cells.first_course).name.lower()
-    symbols = cells.symbols(cell).replace(" ", "").replace(")(", " ").strip("()")
-    return symbols if cell < cells.first_time else f"time {symbols}"
+def _keys(cells: Cells, some: np.ndarray) -> list[str]:
+    symbols = _symbols(cells.calculus)
+    timed = [*(f"time {each}" for each in symbols), *(course.name.lower() for course in Course)]
+    keys, lengths = np.empty(len(some), object), cells.length_of(some)
+    for length, first in enumerate(cells.offsets[:-1], 1):
+        places = np.unravel_index(some[lengths == length] - first, [len(symbols)] * length)
+        keys[lengths == length] = [
+            *map(" ".join, zip(*np.array(symbols, object)[np.array(places)]))
+        ]
+    keys[lengths > cells.length] = np.array(timed)[some[lengths > cells.length] - cells.first_time]
+    return keys.tolist()
 
 
 def _cell(cells: Cells, key: str) -> int:
     if key[:1].isalpha():
-        timed = [_key(cells, cell) for cell in range(cells.first_time, len(cells))]
-        return cells.first_time + timed.index(key)
-    known = relations.labels(cells.calculus).tolist()
-    pattern = [known.index(f"({' '.join(symbols)})") for symbols in key.split(" ")]
+        return cells.first_time + _keys(cells, np.arange(cells.first_time, len(cells))).index(key)
+    pattern = list(map(_symbols(cells.calculus).index, key.split(" ")))
     if len(pattern) > cells.length:
         raise ValueError(key)
     return cells.cell_of(pattern)
+
+
+@cache
+def _symbols(calculus: Calculus) -> list[str]:
+    return [label.replace(" ", "").strip("()") for label in relations.labels(calculus)]
