@@ -1,11 +1,13 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from qgis.core import QgsProcessingException, QgsRenderContext
 
 from movesig.processing.results.on_load import style_result
 from movesig.test.support import headless
-from movesig.test.support.data import csv_uri
+from movesig.test.support.data import ROOT, csv_uri
 from movesig.test.support.groups import CROWD
 from movesig.test.support.points import sample
 
@@ -87,3 +89,9 @@ def test_ids_stay_text_in_the_layer_and_the_report(qgis, tmp_path):
 def test_dates_come_back_as_dates(qgis, tmp_path):
     done = headless.run("findgroups", **sample("ships"), REPORT=str(tmp_path / "report.html"))
     assert {row["t_start"].date().year() for row in done.rows()} == {2020}
+
+
+def test_the_sample_is_what_its_script_makes():
+    script = [sys.executable, ROOT / "scripts" / "simulate-crowd"]
+    made = subprocess.run(script, capture_output=True, text=True, check=True).stdout
+    assert made == CROWD.read_text(encoding="utf-8")
