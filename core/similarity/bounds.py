@@ -23,6 +23,8 @@ _SAMPLED_VALUES = 5_000
 _NEGLIGIBLE_VARIANCE = 1e-4
 _ROUNDING = 2e-6
 """Of squared norms; more than the error of a product in single precision."""
+_SERIAL_PRODUCT = 200_000
+"""Larger matrix products wake the threads of BLAS, which then fight ours: six times slower."""
 _LARGEST_UNIT = 1e15
 _MARGIN = 0.999
 """Of squared distances; more than the error of the exact ones."""
@@ -60,7 +62,8 @@ class Frame:
 
     def along(self, series: Series) -> np.ndarray:
         """(sides, points) how far out each value lies."""
-        return self.sides / self.unit @ (series.values - self.centre).T
+        away = np.subtract(series.values.T, self.centre[:, None], order="C")
+        return np.einsum("sa,an->sn", self.sides / self.unit, away)
 
 
 @dataclass(frozen=True)
@@ -158,7 +161,13 @@ def _between_ends(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Summed squared distances as |a|² - 2ab + |b|², which one matrix product gives."""
     left = np.concatenate([-2 * rows[:, :-2], rows[:, :-3:-1]], axis=1)
     left, right = (ends.reshape(-1, ends.shape[2]).astype(np.float32) for ends in (left, columns))
-    return left.T @ right
+    product, step = (
+        np.empty((left.shape[1], right.shape[1]), np.float32),
+        _SERIAL_PRODUCT // right.size + 1,
+    )
+    for start in range(0, len(product), step):
+        np.matmul(left.T[start : start + step], right, out=product[start : start + step])
+    return product
 
 
 def _tabulate(owner: np.ndarray, values: np.ndarray, levels: np.ndarray, table: np.ndarray) -> None:

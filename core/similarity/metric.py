@@ -22,7 +22,7 @@ from .stretches import Stretches
 from .variables import POSITION, Match, Route
 
 _TIE = 1e-9
-_BLOCK_COLUMNS = 1500
+_BLOCK_COLUMNS = 1250
 _TILED_NS, _PAIRED_NS = (0.5, 60), (1.2, 800)
 """What each cell and each pair cost, in tiles and alone."""
 

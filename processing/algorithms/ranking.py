@@ -50,6 +50,8 @@ def rank_and_write(
     scored = Scored(compared.layer, comparison.trajectories, scorer, _parameters(run, compared))
     everyone, clustering, start = None, None, 0
     if OUTPUTS.TRAJECTORIES.is_set(run) or for_report:
+        if QUERY.is_narrowed(run):
+            run.log("TRAJECTORIES and reports need all pairs. A search is quicker without them.")
         (everyone, clustering), start = _cluster(run.stage(0, 85), compared, scored), 85
     run = run.stage(start, 100)
     pairs: RankedPairs | EveryPair

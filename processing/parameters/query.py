@@ -24,7 +24,8 @@ class QueryInput(Group):
     )
     LAYER = PointLayer(
         "QUERY",
-        tr("Or search for the trajectories of another layer"),
+        tr("Layer of trajectories to search for"),
+        advanced=True,
         optional=True,
         help=tr(
             "Points with the same fields as the input, in any CRS. They are looked for among the "

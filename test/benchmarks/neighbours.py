@@ -1,6 +1,6 @@
 """A similarity algorithm from GeoPackage to GeoPackage: time, memory, and how soon it can cancel.
 
-Arguments: the algorithm, its outputs (OUTPUT or OUTPUT,TRAJECTORIES), then numbers of
+Arguments: the algorithm, the job (plain, classes, tree or classes,tree), then numbers of
 trajectories. Each run has a process of its own.
 """
 
@@ -36,11 +36,12 @@ def write_trips(path, count):
     gdal.VectorTranslate(str(path), source, format="GPKG", dstSRS="EPSG:4326", reproject=False)
 
 
-def measure(algorithm, names, count, folder):
+def measure(algorithm, job, count, folder):
     start()
     write_trips(folder / "trips.gpkg", count)
-    outputs = {name: str(folder / f"{name}.gpkg") for name in names.split(",")}
-    fields = {"ID_FIELD": "id", "TIME_FIELD": "t", "CLASS_FIELD": "mode"}
+    names = ["OUTPUT", *["TRAJECTORIES"] * ("tree" in job)]
+    outputs = {name: str(folder / f"{name}.gpkg") for name in names}
+    fields = {"ID_FIELD": "id", "TIME_FIELD": "t", "CLASS_FIELD": "mode" * ("classes" in job)}
     asked, progress = [(time.perf_counter(), 0)], Run.progress
 
     def noted(self, fraction):
@@ -63,13 +64,13 @@ def measure(algorithm, names, count, folder):
 
 
 if __name__ == "__main__":
-    algorithm, names, *counts = sys.argv[1:] or ["cdtw", "OUTPUT", "2000", "20000"]
+    algorithm, job, *counts = sys.argv[1:] or ["cdtw", "plain", "2000", "20000"]
     if len(counts) == 1:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(algorithm, names, int(counts[0]), Path(scratch))
+            measure(algorithm, job, int(counts[0]), Path(scratch))
     else:
         row("Algorithm", "Trajectories", "Time", "Peak memory", "Longest wait for Cancel")
         for count in counts:
             subprocess.run(
-                [sys.executable, "-P", "-m", __spec__.name, algorithm, names, count], check=True
+                [sys.executable, "-P", "-m", __spec__.name, algorithm, job, count], check=True
             )
