@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from .. import ragged
-from ..clustering.clusters import Distances, tree_sample
+from ..clustering.clusters import Distances
+from ..clustering.routes import TREE_TRIPS
 from ..nearest import nearest
 from ..progress import Progress, portion, silent
 from ..tables import Columns, Tabular
@@ -88,7 +89,7 @@ class Neighbourhood(Tabular):
 
     Attributes:
         nearest: the pairs, without those that have no variable in common.
-        unlikeness: 1 - similarity of whole trajectories, for `cluster` with the same seed.
+        unlikeness: 1 - similarity of whole trajectories, for clustering.
         predicted: for each trajectory of the queries' tracks, the class of the most similar other
             labelled one; -1 if there is none, or it is no query.
     """
@@ -123,8 +124,7 @@ def find_neighbours(
         count: how many neighbours each trajectory gets.
         query: whose neighbours to find, and how to match them; by default, everyone's.
         classes: (trajectories,) integer codes to predict from, -1 where unlabelled.
-        for_tree: keep the scores that `cluster` will ask `unlikeness` for, so that they are
-            computed once. That takes 4 bytes a pair, for up to 20,000 trajectories.
+        for_tree: clustering will follow, so score every pair of a small layer once and keep it.
         seed: for the samples that large layers need.
 
     >>> from movesig.core import api
@@ -135,8 +135,8 @@ def find_neighbours(
     """
     scorer = scorer or calibrate(comparison, seed, portion(progress, 0, 0))
     query = query or Query()
-    sample = tree_sample(len(comparison), seed)[: None if for_tree and query.is_everyone else 0]
-    making = partial(RememberingMetric, comparison, scorer, query, sample)
+    remember = for_tree and query.is_everyone and len(comparison) <= TREE_TRIPS
+    making = partial(RememberingMetric, comparison, scorer, query, remember)
     metric = cancellable(making, portion(progress, 0, 0))
     asked, corpus = metric.asked, np.arange(len(comparison), dtype=np.int64)
     a, b = nearest(asked, corpus, metric, count, portion(progress, 0, 0.9))

@@ -63,7 +63,7 @@ class Pairwise:
         if self.rows is self.columns:  # the longer one first, whichever way round it is asked for
             swapped = (n[a] < n[b]) | ((n[a] == n[b]) & (a < b))
             a, b = np.where(swapped, b, a), np.where(swapped, a, b)
-        order = by_length(n)
+        order = np.argsort(n, kind="stable")
         keys, asked = np.unique(np.argsort(order)[a] * len(m) + b, return_inverse=True)
         a, b = order[keys // len(m)], keys % len(m)
         cells = n[a] * m[b] + _CELLS_PER_PAIR
@@ -138,14 +138,9 @@ class Pairwise:
             abandoned.set()
 
 
-def by_length(lengths: np.ndarray) -> np.ndarray:
-    """From the shortest up: the order in which tiles cut trajectories."""
-    return np.argsort(lengths, kind="stable")
-
-
 def _groups(lengths: np.ndarray) -> list[np.ndarray]:
     """Groups of like length that make jobs of a handy size."""
-    order, (fewest, most) = by_length(lengths), _GROUP_TRAJECTORIES
+    order, (fewest, most) = np.argsort(lengths, kind="stable"), _GROUP_TRAJECTORIES
     costs = lengths[order].clip(_GROUP_POINTS / most, _GROUP_POINTS / fewest)
     return [order[group] for group in ragged.batches(costs, _GROUP_POINTS)]
 

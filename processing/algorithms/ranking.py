@@ -51,7 +51,7 @@ def rank_and_write(
     everyone, clustering, start = None, None, 0
     if OUTPUTS.TRAJECTORIES.is_set(run) or for_report:
         if QUERY.is_narrowed(run):
-            run.log("TRAJECTORIES and reports need all pairs. A search is quicker without them.")
+            run.log("TRAJECTORIES and reports cover the whole layer; a search is quicker alone.")
         (everyone, clustering), start = _cluster(run.stage(0, 85), compared, scored), 85
     run = run.stage(start, 100)
     pairs: RankedPairs | EveryPair

@@ -4,13 +4,13 @@ import time
 import numpy as np
 import pytest
 
-from movesig.core.clustering import clusters
 from movesig.core.errors import Cancelled
 from movesig.core.fixes import build_tracks
 from movesig.core.similarity import comparison as comparing
 from movesig.core.similarity import neighbours, pairwise
 from movesig.core.similarity.comparison import compare, sample_pairs
 from movesig.core.similarity.neighbours import EveryPair, find_neighbours
+from movesig.core.similarity.query import Query
 from movesig.core.similarity.scoring import calibrate, similarity_matrix
 from movesig.core.similarity.variables import Context
 from movesig.test.support.journeys import journeys, tracks_of
@@ -51,12 +51,19 @@ def test_every_pair_comes_once_with_its_rank(layer):
     assert (rank == (matrix[a] > matrix[a, b, None]).sum(axis=1)).all()
 
 
-def test_trajectories_outside_the_trees_sample_get_their_distances_too(layer, monkeypatch):
-    comparison, matrix = layer
-    monkeypatch.setattr(clusters, "EXACT_ITEMS", 30)
-    sample, to = clusters.tree_sample(70, 0), find_neighbours(comparison, for_tree=True).unlikeness
-    for rows in (sample, np.arange(70)):
-        np.testing.assert_allclose(to(sample)(rows), 1 - matrix[rows][:, sample], atol=1e-5)
+@pytest.mark.parametrize("for_tree", [False, True])
+@pytest.mark.parametrize("either", [False, True])
+def test_clustering_gets_its_distances_whether_they_were_kept_or_not(layer, for_tree, either):
+    (comparison, matrix), some = layer, np.arange(0, 70, 3)
+    found = find_neighbours(
+        comparison, count=69, query=Query(either_direction=either), for_tree=for_tree
+    )
+    expected = np.eye(70)
+    expected[found.nearest.a, found.nearest.b] = found.nearest.similarity
+    np.testing.assert_allclose(
+        found.unlikeness(some)(np.arange(70)), 1 - expected[:, some], atol=1e-5
+    )
+    assert (expected > matrix + 1e-3).any() == either
 
 
 def test_copies_score_one_and_ties_go_to_the_earlier():

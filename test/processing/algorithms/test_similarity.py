@@ -155,13 +155,14 @@ def test_the_start_of_irma_finds_irma_and_the_others_that_began_like_it(tmp_path
 
 def test_a_filter_picks_one_trip_and_a_model_cuts_as_it_was_taught(tmp_path):
     fixes = [
-        {**r, "id": r["id"] % 2, "t": r["t"] + 1000 * r["id"], "day": r["id"]} for r in journeys(12)
+        {**r, "id": 2 + r["id"] % 2, "t": r["t"] + 1000 * r["id"], "day": r["id"]}
+        for r in journeys(12)
     ]
     source, model = journeys_file(tmp_path / "in.csv", fixes), str(tmp_path / "model.json")
     asked = {**source, "QUERY_FILTER": "day = 5", "KEEP_FIELDS": ["day"], "MAX_SPEED": 0}
     trained = run("fuzzysimilarity", **asked, SPLIT_BY="day", GENERATIONS=2, MODEL_OUTPUT=model)
-    assert {(row["id_a"], row["part_a"], row["day_a"]) for row in trained.rows()} == {(1, 3, 5)}
-    assert all(row["day_b"] == row["id_b"] + 2 * row["part_b"] - 2 for row in trained.rows())
+    assert {(row["id_a"], row["part_a"], row["day_a"]) for row in trained.rows()} == {(3, 3, 5)}
+    assert all(row["day_b"] == row["id_b"] + 2 * row["part_b"] - 4 for row in trained.rows())
     applied = run("fuzzysimilarity", **asked, MODEL=model)
     assert [row["day_b"] for row in applied.rows()] == [row["day_b"] for row in trained.rows()]
 
