@@ -23,7 +23,7 @@ def test_the_tutorials_commands_give_every_output(qgis, tmp_path, tmp_path_facto
     assert done.returncode == 0, done.stderr
     outputs = set(re.findall(r"=(\w+\.(?:gpkg|html|json))", script))
     assert {path.name for path in tmp_path.iterdir()} == outputs
-    assert all(rows(path) for path in tmp_path.glob("*.gpkg"))
+    assert [path.name for path in tmp_path.glob("*.gpkg") if not rows(path)] == ["skipped.gpkg"]
 
 
 @pytest.mark.skipif("MOVESIG_ENV" not in os.environ, reason="would install an environment")

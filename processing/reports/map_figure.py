@@ -121,4 +121,4 @@ def _starts(counts: np.ndarray) -> np.ndarray:
 def _rounded(xy: np.ndarray) -> np.ndarray:
     """To a 100,000th of the extent, which keeps the page small. Objects, so that None fits in."""
     extent = np.ptp(xy, axis=1).max() if xy.size else 0
-    return xy.round(5 - int(np.floor(np.log10(extent))) if extent else 9).astype(object)
+    return xy.round(5 - int(np.floor(np.log10(max(extent, 1e-9))))).astype(object)

@@ -7,6 +7,7 @@ from movesig.test.support.points import sample
 RUNS = {
     "qtclabel": {"ENCOUNTERS": "encounters.gpkg"},
     "findpattern": {},
+    "findencounters": {"PATHS": "paths.gpkg", "REPORT": "report.html"},
     "sesicluster": {"DISTANCES": "distances.gpkg", "RASTER": "means.tif", "REPORT": "report.html"},
     "hypersesi": {"REPORT": "report.html"},
 }
