@@ -7,7 +7,9 @@ best, and only those are scored. Where that would be most pairs, all are scored 
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Callable, Protocol
 
 import numpy as np
@@ -23,7 +25,7 @@ Ceilings = Callable[[np.ndarray, np.ndarray], None]
 
 _INDEX_MASK = 2**20 - 1
 _NOBODY = -1
-_CEILINGS_AT_ONCE = 24_000_000
+_CEILINGS_AT_ONCE = 16_000_000
 _PAIRS_AT_ONCE = 500_000
 _BLOCK_QUERIES = 128
 _TRIAL_QUERIES = 24
@@ -73,8 +75,8 @@ class _Pruning:
     def __init__(self, best: _Best, corpus: np.ndarray, metric: Metric, progress: Progress) -> None:
         self._best, self._corpus, self._metric, self._progress = best, corpus, metric, progress
         self._fill = metric.ceilings(corpus, portion(progress, 0, 0))
-        rows = min(len(best.queries), max(_CEILINGS_AT_ONCE // len(corpus), _TRIAL_QUERIES))
-        self._ceilings = np.empty((rows, len(corpus)), np.float32)
+        self._rows = min(len(best.queries), max(_CEILINGS_AT_ONCE // len(corpus), _TRIAL_QUERIES))
+        self._own = threading.local()
 
     def run(self, break_even: float) -> bool:
         """Search, unless a trial on a few queries shows that tiles are quicker."""
@@ -86,16 +88,26 @@ class _Pruning:
             if not self._search(queries[trial], portion(self._progress, 0, 0), most):
                 return False
             queries = np.delete(queries, trial)
-        chunks = np.array_split(queries, math.ceil(len(queries) / len(self._ceilings)))
-        for done, chunk in enumerate(chunks):
-            self._search(
-                chunk, portion(self._progress, done / len(chunks), (done + 1) / len(chunks))
-            )
+        chunks = np.array_split(queries, math.ceil(len(queries) / self._rows))
+        done = [0.0] * len(chunks)
+
+        def search(k: int) -> None:
+            def progress(fraction: float) -> None:
+                done[k] = fraction
+                self._progress(sum(done) / len(chunks))
+
+            self._search(chunks[k], progress)
+
+        # Two at a time, so that the threads have work while the other chunk picks its pairs.
+        with ThreadPoolExecutor(2) as pair:
+            list(pair.map(search, range(len(chunks))))
         return True
 
     def _search(self, queries: np.ndarray, progress: Progress, most_pairs: float = np.inf) -> bool:
         """Score pairs from the highest ceilings down. Gives up rather than pass `most_pairs`."""
-        best, ceilings = self._best, self._ceilings[: len(queries)]
+        if not hasattr(self._own, "ceilings"):  # kept, as fresh memory is slow to touch
+            self._own.ceilings = np.empty((self._rows, len(self._corpus)), np.float32)
+        best, ceilings = self._best, self._own.ceilings[: len(queries)]
         blocks = ragged.batches(np.ones(len(queries)), _BLOCK_QUERIES)
         cuts = np.zeros((len(_ROUNDS) + 1, len(queries)), np.float32)
 
