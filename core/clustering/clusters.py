@@ -17,7 +17,7 @@ EXACT_ITEMS = 20_000
 SAMPLED_ITEMS = 4_000
 """The leaves of a tree of more than `EXACT_ITEMS`."""
 PROBES = 2_000
-GUIDES = 300
+GUIDES = 200
 """Items outside the sample are compared with so many evenly spaced leaves."""
 APART = 0.5
 """The height that parts the groups of `kept_apart`."""
@@ -62,6 +62,7 @@ def cluster(
     seed: int = 0,
     progress: Progress = silent,
     kinds: np.ndarray | None = None,
+    even: bool = False,
 ) -> Clustering:
     """Cluster one or more items by average linkage.
 
@@ -74,6 +75,7 @@ def cluster(
         progress: Called with the fraction done.
         kinds: Equal for items known to be at distance 0, which are compared only once. Ties fall
             to the lower kind, so the clusters depend on the kinds and not on the items' order.
+        even: Prefer clusters of like size even to a very clear cut that splits off a few items.
 
     >>> x = np.array([0, 1, 2, 10, 11])
     >>> cluster(5, lambda to: lambda of: abs(x[of, None] - x[to])).labels.tolist()
@@ -84,7 +86,7 @@ def cluster(
         height = height_for_count(tree.joins, clusters)
     else:
         step = portion(progress, 0.6, 0.7)
-        height = best_height(tree.joins, tree.probes, tree.probe_distances, step)
+        height = best_height(tree.joins, tree.probes, tree.probe_distances, even, step)
     leaf = tree.place(items, distances, kinds, height, portion(progress, 0.7, 1))
     return tree.clustering(cut(tree.joins, height)[leaf], leaf, height)
 

@@ -17,6 +17,10 @@ MOST_AUTOMATIC_CLUSTERS = 10
 MOST_OUTLIERS, LARGEST_CLUSTER = 0.15, 0.7
 LOPSIDED_DISCOUNT = 0.55
 """A cut that passes one of those two shares must be this much clearer than any other."""
+CLEAR_SCORE = 0.65
+"""From this score on, even a lopsided cut is taken as it is: one kind really is that common."""
+FEW_CLUSTERS, CLUSTER_DISCOUNT = 6, 0.95
+"""For each cluster beyond a few, so that of two equally clear cuts the coarser wins."""
 
 Branches = list[tuple[int, int]]
 """The first leaf of each cluster, and the one after its last."""
@@ -67,11 +71,16 @@ def height_for_count(
 
 
 def best_height(
-    joins: np.ndarray, probes: np.ndarray, probe_distances: np.ndarray, progress: Progress = silent
+    joins: np.ndarray,
+    probes: np.ndarray,
+    probe_distances: np.ndarray,
+    even: bool = False,
+    progress: Progress = silent,
 ) -> float:
     """The cut into 2 to 10 clusters with the best score.
 
     A lopsided cut says little, so it wins only where the items really are that uneven.
+    With `even`, no score is clear enough to show that by itself.
     """
     best_score, best, items = -math.inf, uncut_height(joins), len(joins) + 1
     for height, sizes, score in scored_cuts(
@@ -81,7 +90,9 @@ def best_height(
         if share <= best_score:  # a silhouette is at most 1, and the share only falls
             break
         lopsided = share < 1 - MOST_OUTLIERS or sizes.max() / items > LARGEST_CLUSTER
-        discounted = min(score, score * LOPSIDED_DISCOUNT) if lopsided else score
+        discount = LOPSIDED_DISCOUNT if lopsided and (even or score < CLEAR_SCORE) else 1
+        discount *= CLUSTER_DISCOUNT ** max(len(sizes) - FEW_CLUSTERS, 0)
+        discounted = min(score, score * discount)
         if discounted > best_score:
             best_score, best = discounted, height
     return best

@@ -36,7 +36,7 @@ _USUAL_ROUTES = 15
 _LEAST_RATE = 0.02
 _PLAIN_SHARE = 0.1
 """Of the unlikeness itself, which orders routes that no walk connects."""
-_CLEAR_ENOUGH, _SLIGHT_GAP = 0.7, 0.05
+_CLEAR_ENOUGH, _SLIGHT_GAP = 0.7, 0.15
 _CLOSEST_MEMBERS, _MOST_ROUNDS = 15, 10
 
 

@@ -116,8 +116,11 @@ def cluster_signatures(
     >>> clustered.columns()["cluster"].tolist()
     [1, 1, 1]
     """
-    step, kinds = portion(progress, 0, 0.9), comparison.kinds()
-    clustering = cluster(len(items), comparison.distances, clusters, seed, step, kinds)
+    step = portion(progress, 0, 0.9)
+    kinds = cancellable(comparison.kinds, portion(progress, 0, 0))
+    # Windows next to each other are alike, so any lull or burst would make a very clear cut.
+    even = comparison.presence.shape[1] > 1
+    clustering = cluster(len(items), comparison.distances, clusters, seed, step, kinds, even)
     profiles, telling = profile_clusters(comparison, clustering, portion(progress, 0.9, 1))
     return ClusteredSignatures(items, comparison, clustering, profiles, telling)
 

@@ -17,6 +17,7 @@ from .rule import Metric, Roles
 from .signatures import Signatures
 
 _CHECKED_ITEMS = 1_000
+_LEAST_SHARED = 0.02
 
 
 @dataclass(frozen=True)
@@ -119,12 +120,11 @@ def participants(hyper: HyperSignatures) -> tuple[np.ndarray, np.ndarray, np.nda
 
 def _require_shared_pairs(comparison: SignatureComparison) -> None:
     presence = comparison.presence[:: len(comparison) // _CHECKED_ITEMS + 1]
-    items = presence.shape[0]
-    sharing = (presence @ presence.T).nnz - items
-    if 2 * sharing < items * (items - 1):
+    shared = (presence @ presence.T).toarray()
+    shares = (shared / shared.diagonal())[~np.eye(len(shared), dtype=bool)]
+    if len(shares) and np.median(shares) < _LEAST_SHARED:
         raise InputError(
-            "Most windows or scenes share no pair of objects, so only {share:.0%} of their "
-            "distances are known. Hyper-SESIs need a lasting group with the same ids, such as a "
-            "team or a dancer's limbs. For passers-by, use sesicluster.",
-            share=sharing / (items * (items - 1)),
+            "Most windows or scenes share no pair of objects, or hardly any. Hyper-SESIs need a "
+            "lasting group with the same ids, such as a team or a dancer's limbs. For passers-by, "
+            "use sesicluster."
         )

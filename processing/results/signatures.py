@@ -15,6 +15,8 @@ from ...core.sesi.clustered import ClusteredSignatures
 from ...core.sesi.comparison import SignatureComparison
 from ...core.sesi.hyper import HyperSignatures, participants
 from ...core.sesi.rule import Measure, Metric, Roles, SignatureRule
+from ...core.tables import row_numbers
+from ...core.threads import map_blocks
 from ..writing.table import Table, integers, reals
 from .clusters import TREE_ALIASES, TREE_HIDDEN, by_stored_cluster, cluster_columns, tree_settings
 from .header import Header, damaged
@@ -55,10 +57,13 @@ def signature_tables(
     writer, shapes = SignatureWriter(comparison, clustered.pair_ids), _shapes(paired, clustered)
     _, *tree = cluster_columns(clustering)
     filled_cells = comparison.values.nnz / len(clustered)
-    for rows in row_batches(len(clustered), filled_cells / _CELLS_IN_A_USUAL_ROW):
+    batches = list(row_batches(len(clustered), filled_cells / _CELLS_IN_A_USUAL_ROW))
+    # The next rows' texts are made while these are written.
+    texts = map_blocks(lambda rows: writer.texts(row_numbers(rows, len(clustered))), batches)
+    for rows, signatures in zip(batches, texts):
         columns = clustered.columns(rows)
         columns |= {column.field.name(): column.values[rows] for column in tree}
-        columns[SIGNATURE_FIELD] = np.array(writer.texts(columns["sig_id"] - 1), object)
+        columns[SIGNATURE_FIELD] = np.array(signatures, object)
         yield paired.table(columns, header, shapes(rows))
 
 

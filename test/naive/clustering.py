@@ -23,8 +23,9 @@ def best_clusters(matrix):
                 outside = min(matrix[item, other].mean() for other in groups if other is not group)
                 total += (outside - inside) / max(inside, outside)
         sizes = [len(group) / count for group in groups]
-        if total > 0 and (sum(map(len, groups)) / count < 0.85 or max(sizes) > 0.7):
+        if 0 < total / count < 0.65 and (sum(map(len, groups)) / count < 0.85 or max(sizes) > 0.7):
             total *= 0.55
+        total = min(total, total * 0.95 ** max(len(groups) - 6, 0))
         if total / count > best_score:
             best_score, best = total / count, [set(group) for group in groups]
     return sorted(best, key=min)

@@ -6,6 +6,7 @@ from movesig.test.naive import courses as naive_courses
 from movesig.test.naive import qtc as naive_qtc
 from movesig.test.naive import sesi as naive
 from movesig.test.support import kinds
+from movesig.test.support.changes import denser, disguised
 from movesig.test.support.kinds import adjusted_rand, default_clusters
 from movesig.test.support.walks import as_tracks, random_walks
 
@@ -97,25 +98,31 @@ def test_no_default_cluster_swallows_the_rest(name, clusters_of):
     assert shares.max() <= 0.7
 
 
-def denser(ids, time, x, y):
-    order = np.lexsort((time, ids))
-    ids, numbers = ids[order], np.array([time, x, y])[:, order]
-    steps = np.flatnonzero(ids[1:] == ids[:-1])
-    between = [numbers[:, steps] + n / 10 * np.diff(numbers)[:, steps] for n in range(1, 10)]
-    return np.concatenate([ids, *[ids[steps]] * 9]), *np.hstack([numbers, *between])
+def test_a_kind_that_really_is_the_rule_stays_whole():
+    found = api.sign(api.pair_up(kinds.tracks_of("zara01"), api.PairRule(max_distance_m=3)))
+    truth = kinds.crowd_kinds(found)
+    rows = np.flatnonzero((truth == 2) | (np.arange(len(found)) % 4 == 0))
+    compared = api.compare_signatures(found.cells, found.values[rows])
+    assert np.mean(truth[rows] == 2) > 0.8
+    assert adjusted_rand(truth[rows], api.cluster(len(rows), compared.distances).labels) > 0.9
 
 
-def renamed_shuffled_and_turned(ids, time, x, y):
-    order, turned = np.random.default_rng(0).permutation(len(x)), (x + 1j * y) * np.exp(2j) + 900
-    return -ids[order], time[order], turned.real[order], turned.imag[order]
+def test_passers_by_are_no_group():
+    with pytest.raises(api.MovesigError, match="lasting group"):
+        kinds.default_phases(kinds.tracks_of("students03"))
 
 
-@pytest.mark.parametrize("change", [denser, renamed_shuffled_and_turned])
-def test_default_clusters_follow_from_the_motion_alone(change):
-    ids, time, x, y = kinds.fixes("zara01")
-    fixes, results = (ids.astype(np.int64), time.astype(float), x, y), []
-    for columns in fixes, change(*fixes):
-        found = default_clusters(api.build_tracks(*columns), 3).columns()
-        pairs = np.sort(abs(np.array([found["id_k"], found["id_l"]], np.int64)), axis=0)
-        results.append(found["cluster_name"][np.lexsort((found["t_start"], *pairs))].tolist())
-    assert results[0] == results[1]
+def names_by_encounter(tracks, old_ids=None):
+    found, named = default_clusters(tracks, 3).columns(), {}
+    for k, l, name in zip(found["id_k"], found["id_l"], found["cluster_name"]):
+        pair = frozenset((old_ids or {}).get(str(each), str(each)) for each in (k, l))
+        named.setdefault(pair, []).append(name)
+    return named
+
+
+@pytest.mark.parametrize("place", [kinds.tracks_of, kinds.on_the_earth])
+def test_default_clusters_follow_from_the_motion_alone(place):
+    tracks = place("zara01")
+    expected = names_by_encounter(tracks)
+    assert names_by_encounter(denser(tracks)) == expected
+    assert names_by_encounter(*disguised(tracks, 0)) == expected
