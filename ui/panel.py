@@ -185,14 +185,23 @@ class MovesigPanel(QgsDockWidget):
                 self.explorer.tab = ""
             self._iface.setActiveLayer(layer)
             self._follow(layer)
-            if (node := self._project.layerTreeRoot().findLayer(layer)) is not None:
-                node.setExpanded(False)  # or the view misses a legend that came after the layer
-                node.setExpanded(True)
+            self._tidy_legend(layer, added)
             if not self.isFloating():
                 self.raise_()
         elif self.model.layer is None and self.model.model_file is None:
             self._follow(_best(vector_layers(self._project)))
         self._list_results()
+
+    def _tidy_legend(self, answer: QgsVectorLayer, added: list[Any]) -> None:
+        """Opens the answer's, and unticks the neighbours' lines that would cover its clusters."""
+        root = self._project.layerTreeRoot()
+        if (node := root.findLayer(answer)) is not None:
+            node.setExpanded(False)  # or the view misses a legend that came after the layer
+            node.setExpanded(True)
+        for layer in filter(is_result, added):
+            covering = "clusters" in _views(answer) and _views(layer) == {"neighbours"}
+            if covering and (node := root.findLayer(layer)) is not None:
+                node.setItemVisibilityChecked(False)
 
     def _list_results(self) -> None:
         model = self.model
@@ -249,10 +258,13 @@ def _best(layers: list[Any]) -> QgsVectorLayer | None:
 
 
 def _worth(layer: QgsVectorLayer) -> tuple[bool, ...]:
+    views, points = _views(layer), layer.geometryType() == QgsWkbTypes.GeometryType.PointGeometry
+    return layer.isSpatial(), "clusters" in views, bool(views - {"table"}), points
+
+
+def _views(layer: QgsVectorLayer) -> set[str]:
     try:
         header = read_header(layer)
-        views = set(kind_of(header).views if header else ())
+        return set(kind_of(header).views if header else ())
     except InputError:
-        views = set()
-    points = layer.geometryType() == QgsWkbTypes.GeometryType.PointGeometry
-    return layer.isSpatial(), "clusters" in views, bool(views - {"table"}), points
+        return set()

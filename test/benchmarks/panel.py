@@ -105,6 +105,7 @@ def measure_size(stage, folder, pairs):
     stage.show("timeline")
     times["Timeline: select one"] = milliseconds(select(1))
 
+    layer.rollBack()
     stage.project.removeMapLayer(layer)
     write_pairs(folder / f"{pairs}.csv", pairs, together=True)
     points.reload()
@@ -126,7 +127,7 @@ def measure_size(stage, folder, pairs):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        results = run_in_desktop("movesig.test.benchmarks.panel:measure", folder, timeout_s=900)
+        results = run_in_desktop("movesig.test.benchmarks.panel:measure", folder, timeout_s=400)
     row("Median (worst) ms", *(f"{size:,} features" for size in SIZES))
     row("---", *["---:"] * len(SIZES))
     for name in results[0]:
