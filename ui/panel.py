@@ -92,6 +92,9 @@ class MovesigPanel(QgsDockWidget):
         self.model.close()
         self.cutting.close()
         self.outline.close()
+        self.toolbar.reporting.cancel()
+        for view in self.explorer.views.values():
+            view.abandon()
         for marks in self.explorer.overlays:
             marks.remove()
 

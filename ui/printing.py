@@ -113,7 +113,7 @@ def _run_of(layer: QgsMapLayer | None) -> object:
 
 def _add_table(layout: QgsPrintLayout, cells: list[list[str]], area: QRectF) -> float:
     """Where it ends."""
-    table, text = QgsLayoutItemManualTable(layout), QgsTextFormat()
+    table, text = QgsLayoutItemManualTable.create(layout), QgsTextFormat()
     layout.addMultiFrame(table)
     text.setSize(7)
     table.setContentTextFormat(text)

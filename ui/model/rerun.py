@@ -63,7 +63,13 @@ class Rerun(QgsProcessingFeedback):
             algorithm(name), {**parameters, **outputs}, context, self
         )
         self._task.executed.connect(lambda _, results: self._finish(context, results.get(output)))
+        QgsProject.instance().cleared.connect(self.abandon)
         QgsApplication.taskManager().addTask(self._task)
+
+    def abandon(self) -> None:
+        """Nothing more is heard of it."""
+        self._done, self._failed = lambda *_: None, lambda *_: None
+        self.cancel()
 
     def pushWarning(self, warning: str) -> None:
         self._warnings.append(warning)
@@ -73,6 +79,7 @@ class Rerun(QgsProcessingFeedback):
 
     def _finish(self, context: QgsProcessingContext, layer_id: str | None) -> None:
         self._task = None
+        QgsProject.instance().cleared.disconnect(self.abandon)
         if layer_id and (layer := context.takeResultLayer(layer_id)) is not None:
             style_result(layer)
             self._done(layer, self._warnings)

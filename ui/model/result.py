@@ -188,7 +188,8 @@ def read_result(snapshot: Snapshot, progress: Progress) -> Result:
     headers = set(texts[HEADER_FIELD]) - {""}
     if not headers:
         raise InputError(
-            "No feature of the result is left. Clear the layer's filter, if it has one."
+            "The layer has no feature of the result. If the run found nothing, its log says why; "
+            "if the layer has a filter, clear it."
         )
     if len(headers) > 1:
         raise InputError("This layer mixes features of several runs. Show one run at a time.")

@@ -125,16 +125,14 @@ def profiled(
 ) -> Profiles:
     """As the algorithm would describe them. A cluster with the same members keeps its name."""
     comparison, summaries = signed.comparison, inherited(result, tree, labels)
-    # The core numbers clusters without gaps, which a filter can leave.
-    numbers = np.union1d(labels, [0])
-    dense = np.searchsorted(numbers, labels)
-    typical = np.array([summaries[number].example for number in numbers[1:].tolist()], np.int64)
+    typical = np.array([each.example for number, each in summaries.items() if number], np.int64)
     if not np.array_equal(labels, tree.labels) or not result.typical[typical].all():
         searching = portion(progress, 0, 0.7)
-        typical = typical_items(comparison.distances, tree.owner, dense[tree.owner], searching)
-    clustering = Clustering(dense, tree.leaf, tree.sampled, tree.joins, tree.height, typical)
+        typical = typical_items(comparison.distances, tree.owner, labels[tree.owner], searching)
+    clustering = Clustering(labels, tree.leaf, tree.sampled, tree.joins, tree.height, typical)
     profiles, telling = profile_clusters(comparison, clustering, portion(progress, 0.7, 1))
-    for number, profile in zip(numbers[1:].tolist(), profiles):
+    for profile in profiles:
+        number = profile.cluster
         kept = same_cluster(tree, np.flatnonzero(labels == number)) and summaries[number].name
         summaries[number] = Summary(kept or profile.name, profile.description, profile.typical)
     return Profiles(summaries, telling)

@@ -140,6 +140,10 @@ class SearchView(View):
         self.readout.rest(why)
         self.readout.setToolTip(why)
 
+    def abandon(self) -> None:
+        if self._rerun is not None:
+            self._rerun.abandon()
+
     def _start_over(self) -> None:
         self.stretch.setRange(0, _STEPS)
         self.refresh()

@@ -203,6 +203,11 @@ class TeachView(View):
         self.refresh()
         self._say(why)
 
+    def abandon(self) -> None:
+        self._comparing.cancel()
+        if self._rerun is not None:
+            self._rerun.abandon()
+
     def hideEvent(self, event: Any) -> None:
         super().hideEvent(event)
         self._marks.clear()

@@ -45,6 +45,9 @@ class View(QWidget):
         except InputError as error:
             self.explain(with_labels(error))
 
+    def abandon(self) -> None:
+        """Give up any work in the background, as the panel is about to go."""
+
     def explain(self, why: str) -> None:
         """Show this in place of the content; empty text shows the content."""
         self.notice.setText(why)

@@ -57,6 +57,14 @@ def test_a_name_goes_to_the_file_and_the_legend_and_outlives_a_cut(stage, tmp_pa
     assert {row["cluster_name"] for row in rows(path) if row["cluster"] == split} == {"Ferries"}
 
 
+def test_a_filter_leaves_the_other_cards_as_they_are(stage, ships, view):
+    titles = [card.title for card in view.cards.cards]
+    ships.setSubsetString("cluster <> 2")
+    stage.settle()
+    assert [card.title for card in view.cards.cards] == titles[:1] + titles[2:]
+    assert all(card.description for card in view.cards.cards)
+
+
 def test_the_legend_follows_a_name_that_is_undone(stage, ships, view):
     stage.rename(1, "First")
     ships.startEditing()

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import processing
 import pytest
-from qgis.core import QgsApplication, QgsFeature, QgsVectorLayer, edit
+from qgis.core import QgsApplication, QgsFeature, QgsProject, QgsVectorLayer, edit
 from qgis.PyQt.QtWidgets import QAction, QDockWidget
 
 from movesig.processing.samples import SAMPLES
@@ -82,6 +82,55 @@ def test_any_field_can_go(stage, desktop, algorithm):
         layer.undoStack().undo()
     needed = {"sesicluster": "signature", "qtclabel": "relation", "cdtw": "neighbours"}[algorithm]
     assert said[needed] and said["movesig"] and said["leaf" if "leaf" in said else "t_start"]
+
+
+@pytest.mark.parametrize(
+    "algorithm, sample",
+    [("findencounters", "traffic"), ("findgroups", "crowd"), ("association", "animals")],
+)
+def test_the_answers_on_pairs_outlive_any_field(stage, desktop, algorithm, sample):
+    layer, views = stage.run_sample(algorithm, sample), stage.views
+    layer.selectByIds([1])
+    layer.startEditing()
+    said = ""
+    for name in layer.fields().names():
+        layer.deleteAttribute(layer.fields().lookupField(name))
+        desktop.wait_until(lambda: stage.model.settled)
+        for at in range(views.tabs.count()):
+            views.tabs.setCurrentIndex(at)
+            desktop.pause(0.01)
+            said += "".join(view.notice.text() for view in views.views.values() if view.isVisible())
+        views.player.play.click()
+        layer.undoStack().undo()
+    assert ("field party," if algorithm == "findgroups" else "field id_k,") in said
+
+
+def test_a_search_is_dropped_with_its_project_or_the_plugin(stage):
+    for leave in stage.clear, stage.reload_plugin:
+        stage.run_sample("inspecttracks", "cyclones").selectByIds([1])
+        stage.views.search.search()
+        assert stage.views.search.running
+        leave()
+        stage.settle()
+        assert not [a for a in stage.project.mapLayers().values() if a.name().startswith("Like")]
+
+
+def test_a_project_of_version_1_opens_on_its_dendrogram(stage, tmp_path, request):
+    stored = request.path.parents[2] / "stored" / "1" / "signatures.geojson"
+    project, layer = QgsProject(), QgsVectorLayer(str(stored), "Signatures")
+    project.addMapLayer(layer)
+    entry = (
+        f'{{"format": 1, "open": true, "layer_id": "{layer.id()}", "model_file": "", "tab": 0, '
+        '"length": 2, "trial_cut": 0.6, "tree_share": 0.3}'
+    )
+    project.writeEntry("movesig", "dock", entry)
+    assert project.write(str(tmp_path / "old.qgs"))
+    stage.iface.addProject(str(tmp_path / "old.qgs"))
+    stage.settle()
+    tree, raster = stage.views.dendrogram, stage.views.signature
+    assert tree.isVisible() and tree.plot.cut_line.value() == 0.6
+    assert raster.length.currentData() == 2
+    assert tree.height() / (tree.height() + raster.height()) == pytest.approx(0.3, abs=0.02)
 
 
 def test_damage_is_named_and_spares_the_other_views(stage):
