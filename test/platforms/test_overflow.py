@@ -24,7 +24,8 @@ def test_long_signatures_begin_with_the_short_ones():
     pairing = api.pair_up(as_tracks(random_walks(0, objects=100, fixes=8, synchronised=True)))
     short, long = (api.sign(pairing, api.SignatureRule(length=length)) for length in (2, 6))
     assert len(long) * len(long.cells) > 2**31
-    assert (long.values[:, : len(short.cells)] != short.values).nnz == 0
+    patterns = short.cells.first_time
+    assert (long.values[:, :patterns] != short.values[:, :patterns]).nnz == 0
 
 
 @pytest.mark.parametrize("reference", ["", "0"])
