@@ -13,8 +13,8 @@ def seen():
 def test_results_arrive_with_legends_and_aliases(seen):
     assert seen["legends"]["qtclabel"][2] == "(- +) k follows l"
     assert seen["legends"]["findpattern"] == ["Object k", "Object l"]
-    assert seen["legends"]["sesicluster"][1].startswith("2: both approach; then")
-    assert seen["legends"]["cdtw"][0] == "Cluster 1"
+    assert seen["legends"]["sesicluster"][1] == "2: Meet and pass"
+    assert seen["legends"]["cdtw"][0] == "1: Heading north-west"
     assert seen["alias"] == "Closest approach"
 
 

@@ -1,14 +1,28 @@
 """Point files for tests."""
 
 import csv
+import re
+import shlex
 
 from movesig.processing.samples import SAMPLES
-from movesig.test.support.data import csv_uri
+from movesig.test.support.data import ROOT, csv_uri
 
 
 def sample(name):
     """The parameters that run an algorithm on a bundled sample."""
     return {"INPUT": f"delimitedtext://{SAMPLES[name].uri}", **SAMPLES[name].parameters}
+
+
+def recipe(algorithm, folder):
+    """The parameters of the manual's first command for an algorithm, writing to this folder."""
+    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8").replace("\\\n", "")
+    command = re.search(f"movesig:{algorithm} -- (.*)", page)[1]
+    given = dict(word.split("=", 1) for word in shlex.split(command))
+    files = {
+        name: folder / file for name, file in given.items() if file.endswith((".gpkg", ".html"))
+    }
+    samples = str(ROOT / "resources" / "samples")
+    return {**given, **files, "INPUT": given["INPUT"].replace("$SAMPLES", samples)}
 
 
 def walks_file(path, walks, crs=None):

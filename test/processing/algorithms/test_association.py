@@ -10,7 +10,7 @@ from movesig.test.support.animals import herd
 from movesig.test.support.changes import rows_of
 from movesig.test.support.data import ROOT, csv_uri
 from movesig.test.support.headless import qgis_process, rows, run
-from movesig.test.support.points import walks_file
+from movesig.test.support.points import recipe, walks_file
 
 SAMPLE = ROOT / "resources" / "samples" / "animals.csv"
 ANIMALS = {
@@ -35,11 +35,7 @@ def test_the_sample_is_that_of_its_script():
 
 
 def test_the_recipe_finds_the_herds_and_their_leaders(qgis, tmp_path):
-    page = (ROOT / "docs" / "association.md").read_text(encoding="utf-8")
-    command = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].replace("$MOVESIG", str(ROOT))
-    parameters = dict(re.findall(r'([A-Z_]+)="?([^\s"]+)', command))
-    parameters.update({name: tmp_path / parameters[name] for name in ("OUTPUT", "NODES", "REPORT")})
-    results = qgis_process("association", **parameters)
+    results = qgis_process("association", **recipe("association", tmp_path))
     assert (results["PAIR_COUNT"], results["SIGNIFICANT_COUNT"]) == (66, 12)
     for row in rows(results["OUTPUT"]):
         k, l = row["id_k"], row["id_l"]
@@ -51,7 +47,7 @@ def test_the_recipe_finds_the_herds_and_their_leaders(qgis, tmp_path):
             assert (row["leader"], row["lag"]) == (None, None)
     nodes = {row["id"]: (row["partners"], row["associates"]) for row in rows(results["NODES"])}
     assert (len(nodes), nodes["Ada"], nodes["Neo"]) == (12, (11, 3), (11, 0))
-    assert "Bea, by 3,600 s" in parameters["REPORT"].read_text(encoding="utf-8")
+    assert "Bea, by 3,600 s" in (tmp_path / "association.html").read_text(encoding="utf-8")
 
 
 def test_lines_join_the_nodes_and_show_strength_and_significance(qgis):

@@ -1,13 +1,8 @@
-import os
-import re
-import subprocess
-
 import numpy as np
 import pytest
 
-from movesig.test.support.data import ROOT
-from movesig.test.support.headless import QGIS_PROCESS, rows, run
-from movesig.test.support.points import sample, walks_file
+from movesig.test.support.headless import qgis_process, rows, run
+from movesig.test.support.points import recipe, sample, walks_file
 from movesig.test.support.walks import straight
 
 FIELDS = {
@@ -87,13 +82,7 @@ def test_kept_fields_are_those_at_the_closest_approach(qgis):
 
 
 def test_the_manuals_recipe(qgis, tmp_path):
-    page = (ROOT / "docs" / "encounters.md").read_text(encoding="utf-8")
-    recipe = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1]
-    script = f"qgis_process plugins enable movesig\n{recipe}".replace("qgis_process", QGIS_PROCESS)
-    profile = str(tmp_path / "profile")
-    environment = {**os.environ, "MOVESIG": str(ROOT), "QGIS_CUSTOM_CONFIG_PATH": profile}
-    done = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert f"finds {len(rows(tmp_path / 'encounters.gpkg'))} encounters" in page
+    found = rows(qgis_process("findencounters", **recipe("findencounters", tmp_path))["OUTPUT"])
+    closest = min((row for row in found if row["gives_way"]), key=lambda row: row["min_dist"])
+    told = closest["id_k"], closest["id_l"], closest["kind"], closest["fix_gap"]
+    assert (*told, round(closest["min_dist"])) == ("H207", "H209", "head-on", 96, 7)
