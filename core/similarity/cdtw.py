@@ -92,6 +92,8 @@ def paired(
         warp(flat, plane.axes, np.float32)
         singles &= ~flat
     warp(singles, every_axis, np.float32)
+    alike = np.flatnonzero((squared == 0) & (n == m))
+    present[alike] = _differ(rows.take(a[alike]), columns.take(b[alike]))  # copies need no more
     reach = 0 if rows.nominal else (rows.reach[a] + columns.reach[b]) / unit**2
     warp(present & ~(squared >= _RESOLVED_BY_SINGLES * reach), every_axis, np.float64)
     return np.sqrt(squared) * unit
@@ -144,6 +146,11 @@ def slide(
         cost[np.arange(width)[:, None] > (m - n)[lanes]] = np.inf
         starts[lanes] = cost.argmin(axis=0)
     return starts
+
+
+def _differ(one: Series, other: Series) -> np.ndarray:
+    """For each two series of equal length."""
+    return np.logical_or.reduceat((one.values != other.values).any(axis=1), one.offsets[:-1])
 
 
 def _count(like: Series, n: np.ndarray, m: np.ndarray) -> np.ndarray | float:

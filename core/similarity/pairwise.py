@@ -83,6 +83,8 @@ class Pairwise:
         corners = [
             (i, j) for j in range(len(down)) for i in range(j + 1 if square else len(across))
         ]
+        # Those on the diagonal differ most in cost, so they come first and the rest even out.
+        corners.sort(key=lambda corner: corner[0] != corner[1])
         found: Iterator[np.ndarray]
         if self.table is not None:
             found = (
