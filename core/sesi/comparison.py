@@ -62,8 +62,9 @@ class SignatureComparison:
             if shared:
                 pairs = shared(rows)
                 distances = np.where(pairs, distances / np.maximum(pairs, 1), 1)
+            np.clip(distances, 0, 1, out=distances)
             distances *= distances > _ROUNDING
-            return np.minimum(distances, 1, out=distances)
+            return distances
 
         return block
 

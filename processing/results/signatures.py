@@ -57,14 +57,17 @@ def signature_tables(
     writer, shapes = SignatureWriter(comparison, clustered.pair_ids), _shapes(paired, clustered)
     _, *tree = cluster_columns(clustering)
     filled_cells = comparison.values.nnz / len(clustered)
-    batches = list(row_batches(len(clustered), filled_cells / _CELLS_IN_A_USUAL_ROW))
-    # The next rows' texts are made while these are written.
-    texts = map_blocks(lambda rows: writer.texts(row_numbers(rows, len(clustered))), batches)
-    for rows, signatures in zip(batches, texts):
+
+    def table(rows: slice) -> Table:
         columns = clustered.columns(rows)
         columns |= {column.field.name(): column.values[rows] for column in tree}
-        columns[SIGNATURE_FIELD] = np.array(signatures, object)
-        yield paired.table(columns, header, shapes(rows))
+        columns[SIGNATURE_FIELD] = np.array(writer.texts(row_numbers(rows, len(clustered))), object)
+        return paired.table(columns, header, shapes(rows))
+
+    # The next rows are made while these are written.
+    return map_blocks(
+        table, list(row_batches(len(clustered), filled_cells / _CELLS_IN_A_USUAL_ROW))
+    )
 
 
 def _shapes(paired: PairedLayer, clustered: ClusteredSignatures) -> Callable[[slice], np.ndarray]:

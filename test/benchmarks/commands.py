@@ -16,7 +16,6 @@ from osgeo import gdal
 
 from movesig.test.benchmarks.timing import race, row
 from movesig.test.support.crowds import crowd, team
-from movesig.test.support.data import csv_uri
 from movesig.test.support.headless import QGIS_PROCESS
 
 FOLDER = Path(tempfile.gettempdir()) / "movesig-benchmarks"
@@ -38,7 +37,7 @@ def source(name, make_columns, suffix, dates=True):
                 lines = zip(*(column.tolist() for column in columns))
                 file.writelines("{},{},{:.3f},{:.3f}\n".format(*line) for line in lines)
     if suffix == "csv":
-        return csv_uri(text, crs=CRS)
+        return text
     if not package.exists():
         gdal.UseExceptions()
         reading = ["X_POSSIBLE_NAMES=x", "Y_POSSIBLE_NAMES=y", "KEEP_GEOM_COLUMNS=NO"]
@@ -84,18 +83,20 @@ def idle_bytes():
 
 def headline():
     for dates in True, False:
-        against_joining_the_dots(team_file(2_000_000, dates=dates), dates)
+        for options in [], ["MAX_DISTANCE=0"]:
+            against_joining_the_dots(team_file(2_000_000, dates=dates), dates, options)
 
 
-def against_joining_the_dots(points, dates):
+def against_joining_the_dots(points, dates, options):
     seconds, _ = race(
         {
-            "ours": lambda: command("movesig:sesicluster", points, *FIELDS),
+            "ours": lambda: command("movesig:sesicluster", points, *FIELDS, *options),
             "theirs": lambda: joining_the_dots(points),
         },
     )
     row(
         f"`sesicluster`, 2 million points timed in {'date-times' if dates else 'seconds'}",
+        *options or ["defaults"],
         f"{seconds['ours']:.1f} s",
         f"`native:pointstopath`: {seconds['theirs']:.1f} s",
         f"{seconds['ours'] / seconds['theirs']:.2f} of its time",
@@ -103,7 +104,7 @@ def against_joining_the_dots(points, dates):
 
 
 def memory(points=10_000_000):
-    seconds, peak = command("movesig:sesicluster", team_file(points), *FIELDS)
+    seconds, peak = command("movesig:sesicluster", team_file(points), *FIELDS, "MAX_DISTANCE=0")
     row(
         f"Peak memory of `sesicluster`, {points:,} points ({seconds:.0f} s)",
         f"{peak / 1e6:,.0f} MB",
@@ -122,14 +123,15 @@ def sampled():
 def sizes():
     near = "MAX_DISTANCE=10"
     jobs = [
+        ("inspecttracks", "crowd", "SKIPPED=@skipped.gpkg"),
+        ("findencounters", "crowd", near, "REPORT=@report.html"),
+        ("findgroups", "crowd", near, "REPORT=@report.html"),
+        ("association", "crowd", near, "REPORT=@report.html"),
         ("qtclabel", "crowd", near, "ENCOUNTERS=@encounters.gpkg"),
         ("findpattern", "crowd", near),
-        ("sesicluster", "crowd", near),
         ("sesicluster", "crowd", near, "REPORT=@report.html"),
-        ("hypersesi", "team", "WINDOW=10"),
         ("hypersesi", "team", "WINDOW=10", "REPORT=@report.html"),
         ("cdtw", "trips", "TRAJECTORIES=@lines.gpkg"),
-        ("fuzzysimilarity", "trips", "TRAJECTORIES=@lines.gpkg"),
         ("fuzzysimilarity", "trips", "TRAJECTORIES=@lines.gpkg", "REPORT=@report.html"),
     ]
     files = {
@@ -137,12 +139,13 @@ def sizes():
         "team": lambda scale, suffix: team_file(100_000 * scale, suffix),
         "trips": lambda scale, suffix: crowd_file(100 * scale, 50, suffix),
     }
-    row("Algorithm", "Data", "GeoPackage", "× 10", "CSV", "× 10")
+    row("Algorithm", "Data", "GeoPackage", "× 10", "CSV × 10")
     for algorithm, data, *options in jobs:
         runs = [
-            command(f"movesig:{algorithm}", files[data](scale, suffix), *FIELDS, *options)
-            for suffix in ("gpkg", "csv")
-            for scale in (1, 10)
+            command(
+                f"movesig:{algorithm}", files[data](scale, suffix), *FIELDS, f"CRS={CRS}", *options
+            )
+            for suffix, scale in (("gpkg", 1), ("gpkg", 10), ("csv", 10))
         ]
         title = f"`{algorithm}`" + (" with its report" if "REPORT" in options[-1] else "")
         row(title, data, *(f"{seconds:.1f} s, {peak / 1e6:,.0f} MB" for seconds, peak in runs))
