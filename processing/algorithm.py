@@ -145,8 +145,10 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
                 ". Check the path, and that xField and yField are in the header. Add &delimiter=; "
                 "for semicolons, &delimiter=%5Ct for tabs, or &skipLines=1 for a title row."
             )
-        elif re.search(r"\.(csv|tsv|xlsx?|ods) not found", why):
-            why += tr(", or is empty, or its first row is no header.")
+        elif re.search(r"\.(csv|tsv|xlsx?|ods) not found", why, re.IGNORECASE):
+            why += tr(", or is empty, or is not in UTF-8, or its first row is no header.")
+        elif re.search(r"\.(txt|dat|log) not found", why, re.IGNORECASE):
+            why += tr(". If it is there and holds a table, give it the ending .csv.")
         return accepted, why
 
     def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:

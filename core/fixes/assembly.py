@@ -62,6 +62,7 @@ def assemble(
     list_skipped: bool = False,
 ) -> Assembly:
     """The result does not depend on the order of the rows."""
+    rows.ids, rows.scenes = rows.ids.unified(), rows.scenes and rows.scenes.unified()
     if rows.dateless:
         refuse_past_midnight(rows.time_us, rows.ids.codes)
     reasons = _unusable(rows)

@@ -26,6 +26,7 @@ from .numerals import (
     number,
     numbers,
     plain_floats,
+    quantities,
     stray,
     text_of,
 )
@@ -49,12 +50,25 @@ class Coded:
         return np.append(table, np.array(missing, table.dtype))[self.codes]
 
     def decoded(self) -> np.ndarray:
-        """Each row's value. Integers and booleans are masked where missing, others None."""
+        """Each row's value. Integers and booleans are masked where missing, text is None."""
         kinds = set(map(type, self.values))
+        if kinds in ({float}, {int, float}):
+            return self.translated(self.values.astype(float), np.nan)
         if kinds in ({int}, {bool}):
             values = self.translated(self.values.astype(np.int64 if int in kinds else bool), 0)
             return np.ma.masked_array(values, self.codes == MISSING)
         return self.translated(self.values, None)
+
+    def unified(self) -> Coded:
+        """With one code for `7`, `7.0` and `7 `, which keep the shortest of their spellings."""
+        spellings = [_spelling(value) for value in self.values]
+        if len(set(spellings)) == len(spellings):
+            return self
+        shortest: dict[str, int] = {}
+        for code in sorted(range(len(spellings)), key=lambda code: len(str(self.values[code]))):
+            shortest.setdefault(spellings[code], code)
+        used, table = np.unique([*map(shortest.get, spellings)], return_inverse=True)
+        return Coded(self.translated(table.astype(np.int32), MISSING), self.values[used])
 
 
 class Coder:
@@ -162,7 +176,9 @@ class Measurements:
 class Verbatim:
     """Parses batches without interpreting them: floats stay floats, and all else is coded."""
 
-    def __init__(self) -> None:
+    def __init__(self, untyped: bool = False) -> None:
+        """If the file is `untyped`, a column that spells numbers becomes numbers."""
+        self._untyped = untyped
         self._parser: Numbers | Coder | None = None
 
     def add(self, batch: np.ndarray) -> None:
@@ -170,7 +186,12 @@ class Verbatim:
         self._parser.add(batch)
 
     def finish(self) -> np.ndarray | Coded:
-        return (self._parser or Coder()).finish()
+        column = (self._parser or Coder()).finish()
+        if self._untyped and isinstance(column, Coded):
+            sizes = quantities(column.values.tolist())
+            if sizes and None not in sizes:
+                return Coded(column.codes, objects(sizes))
+        return column
 
 
 def objects(values: Any) -> np.ndarray:

@@ -18,6 +18,8 @@ _LARGEST = 1e30
 """Rasters and loggers write -3.4e38 for no data."""
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MINUS = {"−": "-"}
+_QUANTITY = re.compile(r"[-+]?(0|[1-9][0-9]{0,14}|(?=[.,][0-9]))([.,][0-9]+)?(e[-+][0-9]+)?", re.I)
+"""Not the codes 007 and 400e12, nor more digits than a float holds."""
 
 
 class _Notation:
@@ -61,6 +63,21 @@ def numbers(values: Sequence[Any], field: str, decimal_comma: bool = False) -> n
         raise _ambiguous(with_commas[0], field)
     reading = with_point if None in with_comma else with_comma
     return None if None in reading else floats(np.array(reading, float))
+
+
+def quantities(texts: Sequence[Any]) -> list[float | None] | None:
+    """The numbers of a file without types, whole ones as `int`; None if these may be codes."""
+    given = {text: str(text).strip() for text in texts if not is_placeholder(text)}
+    if not all(map(_QUANTITY.fullmatch, given.values())):
+        return None
+    with_commas = [text for text in given.values() if "," in text]
+    if with_commas and None not in map(_POINT.read, with_commas):  # as 1,234 is
+        return None
+    size_of = {
+        text: int(digits) if digits.lstrip("-+").isdigit() else float(digits.replace(",", "."))
+        for text, digits in given.items()
+    }
+    return [*map(size_of.get, texts)]
 
 
 def floats(batch: np.ndarray) -> np.ndarray:

@@ -14,8 +14,27 @@ from .numerals import Numerals
 NO_DATA = (-999, -9999, -32768, -99999, -999999, 9999, 99999, 999999)
 AIS_NO_LONGITUDE = 181
 LARGEST = 1e15
+_SAMPLE = 1000
 _MOST_CODES = 10
 """More distinct values outside a CRS are no codes for "unknown", but signs of a wrong CRS."""
+
+
+def refuse_degrees_as_plane(x: np.ndarray, y: np.ndarray) -> None:
+    """A pitch or a stage has its origin close by, and a study area in degrees far away."""
+    xy = np.stack([x[:: len(x) // _SAMPLE + 1], y[:: len(y) // _SAMPLE + 1]])
+    xy = xy[:, np.isfinite(xy).all(axis=0)]
+    if not xy.size:
+        return
+    low, middle, high = np.quantile(xy, [0.05, 0.5, 0.95], axis=1)
+    span = np.max(high - low)
+    is_degrees = np.all(abs(middle) <= [360, 90]) and abs(middle).min() > span
+    if is_degrees and 0 < span < min(0.05 * np.hypot(*middle), 3):
+        raise InputError(
+            "Coordinates such as ({x:.10g}, {y:.10g}) look like longitudes and latitudes. If they "
+            "are, set `crs` to EPSG:4326. If they lie on a plane, set `local`.",
+            x=middle[0],
+            y=middle[1],
+        )
 
 
 class Positions:

@@ -10,8 +10,8 @@ from ..clock import SECOND_US
 from ..kinematics import length
 from .detours import FAR_BEYOND, WALKING_M_S, Detours, Motion
 
-DRIVING_M_S = 40
-_RUNNING_M_S, _DARTING_M_S, _FLYING_M_S = 8, 60, 300
+DRIVING_M_S, FLYING_M_S = 40, 300
+_RUNNING_M_S, _DARTING_M_S = 8, 60
 _STAY_S, _STAY_M = 600, 50
 
 
@@ -39,7 +39,7 @@ def spike_limits(motion: Motion, detours: Detours) -> np.ndarray:
     lifelike = smooth | (doubtful & unrecorded & (back - out > 1))
     cases = [lifelike, doubtful & ~travels, doubtful]
     if motion.on_earth:
-        possible = [_FLYING_M_S, DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, DRIVING_M_S)]
+        possible = [FLYING_M_S, DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, DRIVING_M_S)]
         # Noisy tracks have high top speeds, but no traffic darts aside and back this fast.
         darts = np.isfinite(limit) & ~(doubtful | lifelike)
         limit[darts] = np.minimum(limit, np.maximum(3 * top, _DARTING_M_S))[darts]

@@ -15,10 +15,11 @@ from ..space import Space
 from ..threads import map_blocks
 from ..tracks import Tracks
 from .detours import FAR_BEYOND, LONGEST_RUN, Detours, Motion, find_detours
-from .spike_limits import DRIVING_M_S, spike_limits
+from .spike_limits import DRIVING_M_S, FLYING_M_S, spike_limits
 
 _NEAR_NULL_ISLAND_M = 200_000
 """The nearest land is 570 km from (0, 0)."""
+_FAR_M = 1000
 _ROUNDS = 8
 """Dropping a spike can lay bare the one beside it."""
 _BLOCK_FIXES = 1 << 16
@@ -43,6 +44,8 @@ def find_spikes(
             _refuse_two_objects(motion, tracks, fixes)
         for _ in range(_ROUNDS):
             found = _spikes(motion, max_speed_m_s)
+            if on_earth and max_speed_m_s is None:
+                found |= _long_strays(motion, found)
             if not found.any():
                 break
             dropped[fixes[found]] = True
@@ -73,6 +76,31 @@ def _spikes(motion: Motion, max_speed_m_s: float | None) -> np.ndarray:
         real = ~motion.edge[steps[detour]]
         np.minimum(away, length(motion.move(anchors[detour], fixes)), out=away, where=real)
     found[fixes[away > 0.4 * jump[detour]]] = True
+    return found
+
+
+def _long_strays(motion: Motion, spikes: np.ndarray) -> np.ndarray:
+    """Runs of any length that nothing could fly to and back from, in tracks without `spikes`."""
+    found = np.zeros(len(spikes), bool)
+    jumps = np.flatnonzero((motion.speed > FLYING_M_S) & (motion.length > _FAR_M))
+    out, back = jumps[:-1], jumps[1:]
+    if not len(out):
+        return found
+    track, shorter = motion.owner[out], np.minimum(motion.length[out], motion.length[back])
+    fits = (track == motion.owner[back]) & (length(motion.move(out - 1, back)) < shorter / 2)
+    fits &= (3 * (back - out) < np.diff(motion.offsets)[track]) & ~np.isin(
+        track, motion.owner[spikes]
+    )
+    detours = Detours(out, back, np.minimum(motion.speed[out], motion.speed[back]))[fits]
+    detours = detours[_first_of_overlapping(detours)]
+    for index in np.unique(motion.owner[detours.out]).tolist():
+        span = slice(*motion.offsets[index : index + 2])
+        own = detours[motion.owner[detours.out] == index]
+        # The good fixes between two strays lie nearer to the middle of the track.
+        middle = np.median(motion.ground[span], axis=0)
+        away, home = (length((motion.ground[fix] - middle).T) for fix in (own.out, own.out - 1))
+        fast = own.speed > FAR_BEYOND * np.quantile(motion.speed[span], 0.75)
+        found[own[fast & (away > home)].members()[0]] = True
     return found
 
 

@@ -15,13 +15,19 @@ from .timestamps import NO_TIME
 
 _SPREADSHEET_DAYS = 20_000, 60_000
 """From 1954 to 2064."""
-_SPEED_OF_SOUND_M_S = 340
+_SPEED_OF_SOUND_M_S, _FASTEST_JET_M_S = 340, 1000
 _SAMPLE = 1000
+_STAMPS = (("%y%m%d%H%M", 1e8, 9912312359), ("%Y%j%H%M", 1.9e10, 2.1e10))
 _YEAR_US = 365 * DAY_US
 _CLOCK_STARTS = np.array(
-    ["0001", "1601", "1899-12-31", "1904", "1970", "1980-01-06", "2000"], "datetime64[us]"
+    ["0001", "1601", "1899-12-31", "1904", "1970", "1980-01-06", "1989-12-31", "2000", "2001"],
+    "datetime64[us]",
 ).view(np.int64)
-"""Where the clocks of .NET, Windows, spreadsheets, Macs, Unix, GPS and loggers start."""
+"""Of .NET, Windows, spreadsheets, Macs, Unix, GPS, sports watches, loggers and iPhones."""
+_CLOCK_ENDS = np.array(
+    ["9999-12-31", "2106-02-07", "2080-01-06", "2038-01-19"], "datetime64[us]"
+).view(np.int64)
+"""Of databases and of 32 bits, and the start of GPS with its year 80 read as 2080."""
 
 
 def refuse_other_than_seconds(values: np.ndarray, field: str) -> None:
@@ -30,6 +36,9 @@ def refuse_other_than_seconds(values: np.ndarray, field: str) -> None:
     sample = np.unique(values[:: len(values) // _SAMPLE + 1])
     if 19000101 <= lowest <= highest <= 20991231 and _are_dates(sample):
         raise _digits(field, sample[0], "%Y%m%d")
+    for text_format, first, last in _STAMPS:
+        if first <= lowest <= highest <= last and _are_stamps(sample):
+            raise _digits(field, sample[0], text_format)
     is_clock = lowest >= 0 and 600 <= highest < 240000 and _fit_a_clock(sample)
     if is_clock and _are_clock_digits(np.unique(values)):
         raise _digits(field, highest, "%H%M" if highest < 2400 else "%H%M%S")
@@ -43,19 +52,22 @@ def refuse_other_than_seconds(values: np.ndarray, field: str) -> None:
 
 
 def refuse_days_by_speed(tracks: Tracks) -> None:
-    """Whole, halved or rounded days look like seconds, until one sees how fast things move."""
+    """Days, hours and years look like seconds, until one sees how fast things move."""
     clock, seconds = tracks.clock, tracks.time_us[tracks.offsets[:-1]] / SECOND_US
     in_range = _SPREADSHEET_DAYS[0] <= seconds.min() <= seconds.max() <= _SPREADSHEET_DAYS[1]
-    if clock.numeric and clock.unit_s == 1 and in_range and tracks.space is Space.EARTH:
-        speed = usual_speed(tracks)
-        if speed > _SPEED_OF_SOUND_M_S:
-            raise InputError(
-                "If times such as {value:.15g} are seconds, the objects move at {speed:,.0f} m/s. "
-                "If they are a spreadsheet's days, set `time_unit_s` to 86400. For a pitch or "
-                "another plane, set `local`. If the speed is real, set `max_speed_m_s`.",
-                value=seconds[0],
-                speed=speed,
-            )
+    if not (clock.numeric and clock.unit_s == 1 and tracks.space is Space.EARTH):
+        return
+    has_fractions = np.any(tracks.time_us[:_SAMPLE] % SECOND_US)
+    limit = _SPEED_OF_SOUND_M_S if in_range else _FASTEST_JET_M_S if has_fractions else np.inf
+    if (speed := usual_speed(tracks)) > limit:
+        raise InputError(
+            "If times such as {value:.15g} are seconds, the objects move at {speed:,.0f} m/s. "
+            "If they are days, as a spreadsheet's are, set `time_unit_s` to 86400, and for hours "
+            "to 3600. For a pitch or another plane, set `local`. If the speed is real, set "
+            "`max_speed_m_s`.",
+            value=seconds[0],
+            speed=speed,
+        )
 
 
 def usual_speed(tracks: Tracks) -> float:
@@ -88,9 +100,17 @@ def refuse_past_midnight(time_us: np.ndarray, ids: np.ndarray) -> None:
 
 
 def forget_unset_clocks(time_us: np.ndarray) -> None:
-    """A time at the start of a clock, years before the record begins, becomes `NO_TIME`."""
+    """A time at the start or end of a clock, years outside the record, becomes `NO_TIME`."""
+    _forget_before_record(time_us, _CLOCK_STARTS)
+    if time_us.max() > _CLOCK_ENDS[-1] - 2 * DAY_US:
+        backwards_us = -time_us  # `NO_TIME` is its own negative
+        _forget_before_record(backwards_us, -_CLOCK_ENDS)
+        time_us[backwards_us == NO_TIME] = NO_TIME
+
+
+def _forget_before_record(time_us: np.ndarray, starts: np.ndarray) -> None:
     earliest = time_us.min(initial=np.iinfo(np.int64).max, where=time_us != NO_TIME)
-    for start in _CLOCK_STARTS[earliest <= _CLOCK_STARTS + 2 * DAY_US].tolist():
+    for start in starts[earliest <= starts + 2 * DAY_US].tolist():
         if time_us.max() < start + _YEAR_US:
             return
         later = time_us[time_us > start + 2 * DAY_US]
@@ -105,6 +125,13 @@ def forget_unset_clocks(time_us: np.ndarray) -> None:
 def _are_dates(values: np.ndarray) -> bool:
     dates = Dates(("%Y%m%d",))
     return all(dates.code(f"{value:.15g}") is not None for value in values)
+
+
+def _are_stamps(values: np.ndarray) -> bool:
+    """Whether they end in hours and minutes, with the leap from 1159 to 1200."""
+    hours, minutes = np.divmod(values % 10_000, 100)
+    fit = np.all((hours < 24) & (minutes < 60) & (minutes % 1 == 0))
+    return bool(fit and len(values) > 20 and _are_clock_digits(np.unique(values % 10_000)))
 
 
 def _fit_a_clock(values: np.ndarray) -> bool:

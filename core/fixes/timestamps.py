@@ -22,7 +22,8 @@ NO_TIME = np.iinfo(np.int64).min
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _LAYOUT = re.compile(
     rb"""\s* (?P<date>.*?)
-    ( (^|[\sT,_]+) (?P<hour>00?) : (?P<minute>00) (: (?P<second>00) ([.,] (?P<fraction>0+))? )?
+    ( (^|[\sT,_]+) (?P<hour>00?) (:|(?<=0{8}T00))  # 20240601T120000 has no colons
+      (?P<minute>00) ((:|(?<=T0000)) (?P<second>00) ([.,] (?P<fraction>0+))? )?
       \s* ((?P<half>[AP]) \.?M\.?)?
       \s* (?P<utc>Z|UTC|GMT)? (\[UTC\])?
       \s* ((?P<sign>[-+]) (?P<zone_hour>00?) (:? (?P<zone_minute>00))?
@@ -31,6 +32,7 @@ _LAYOUT = re.compile(
     )? \s*""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
+_BARE_CLOCK = rb"\s*[0-9]{1,3}:[0-9:.,]+\s*[A-Za-z.]*([-+][0-9:]+)?\s*"
 _NEVER_SET = re.compile(r"(^|\D)0000(\D|$)|(^|\D)00?\D00?(\D|$)|^0{6}")
 """The year 0, or the day 0 of the month 0."""
 
@@ -157,7 +159,7 @@ class Timestamps:
                 format=self._format,
                 **about,
             )
-        if self._part is Part.ALL and re.match(rb"\s*[0-9]+:", value):
+        if self._part is Part.ALL and re.fullmatch(_BARE_CLOCK, value):
             return InputError(
                 'The time "{text}" in the field {field} has no date. Choose the field with the '
                 "date as `dates`. Or set `time_format` to %H:%M:%S if all points lie within one "

@@ -35,7 +35,7 @@ def to_rows(
     ids, scenes, visible = Coder(), Coder(), Coder()
     heights = Numbers(roles.height.name() if roles.height else "Z")
     context = {name: Measurements(name, as_text) for name, (_, as_text) in roles.context.items()}
-    kept = {field.name(): Verbatim() for field in roles.kept}
+    kept = {field.name(): Verbatim(roles.untyped) for field in roles.kept}
     answers: dict[str, Any] = {
         key: GrowingArray(bool) if expression.is_condition else Measurements(key, as_text=True)
         for key, expression in roles.expressions.items()

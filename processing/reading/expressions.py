@@ -10,7 +10,8 @@ from qgis.core import QgsExpression, QgsExpressionContext, QgsFeature, QgsFeatur
 
 from ...core.errors import InputError
 from ...core.fixes.columns import objects
-from ...core.fixes.numerals import text_of
+from ...core.fixes.numerals import quantities, text_of
+from ..field_types import TEXT
 from .batches import plain
 from .points import Points
 
@@ -22,7 +23,12 @@ _PURE_FUNCTIONS = {
 
 
 class Expression:
-    def __init__(self, parameter: str, text: str, points: Points, is_condition: bool) -> None:
+    def __init__(
+        self, parameter: str, text: str, points: Points, is_condition: bool, untyped: bool = False
+    ) -> None:
+        """In an `untyped` file, text that spells numbers is numbers, and a blank is NULL."""
+        self._untyped = untyped
+        self._numeric: set[str] = set()
         self._parameter = parameter
         self._points = points
         self.is_condition = is_condition
@@ -50,18 +56,40 @@ class Expression:
         self._expression.prepare(self._context)
 
     def of_features(self, features: list[QgsFeature]) -> np.ndarray:
+        if self._untyped:
+            features = [*map(QgsFeature, features)]
+            for name in (field.name() for field in self.fields):
+                values = self._typed(name, [plain(feature[name]) for feature in features])
+                for feature, value in zip(features, values):
+                    feature[name] = value
         return self._array([*map(self._value, features)])
 
     def of_columns(self, columns: Mapping[str, np.ndarray], count: int) -> np.ndarray:
         """Evaluates each combination of values once."""
-        rows = list(zip(*(columns[field.name()].tolist() for field in self.fields))) or [()] * count
+        names = [field.name() for field in self.fields]
+        rows = list(zip(*(self._typed(name, columns[name].tolist()) for name in names)))
+        rows = rows or [()] * count
         feature, answers = QgsFeature(self._points.fields), {}
-        indexes = [self._points.fields.indexOf(field.name()) for field in self.fields]
+        indexes = [self._points.fields.indexOf(name) for name in names]
         for values in set(rows):
             for index, value in zip(indexes, values):
                 feature.setAttribute(index, text_of(value))
             answers[values] = self._value(feature)
         return self._array([*map(answers.__getitem__, rows)])
+
+    def _typed(self, name: str, values: list[Any]) -> list[Any]:
+        if not self._untyped or self._points.field(name).type() != TEXT:
+            return values
+        distinct = list(set(values))
+        texts = [text_of(value) or None for value in distinct]
+        sizes = quantities(texts)
+        # NA alone is a name, unless earlier rows had numbers.
+        if sizes is None:
+            self._numeric.discard(name)
+        elif any(size is not None for size in sizes):
+            self._numeric.add(name)
+        typed = dict(zip(distinct, sizes if sizes and name in self._numeric else texts))
+        return [typed[value] for value in values]
 
     def _array(self, values: list[Any]) -> np.ndarray:
         return np.array(values, bool) if self.is_condition else objects(values)

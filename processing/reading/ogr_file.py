@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsField
 
+from ...core.errors import InputError
 from ..field_types import BOOLEAN, DOUBLE, TEXT
 from .batches import NeedsProvider, RowBatch, coordinates, no_geometry
 from .gdal_errors import GdalError, gdal_failures
@@ -62,10 +63,10 @@ def ogr_batches(
             dataset, layer = opened(file, *["ENCODING="] * (file.driver == "ESRI Shapefile"))
             names = [field.name() for field in fields]
             as_text = all(field.type() == TEXT for field in fields)
-            if file.driver == "CSV" and as_text and not (points.subset or with_geometry):
-                # A query would copy each row once more.
-                others = {field.GetName() for field in layer.schema}.difference(names)
-                layer.SetIgnoredFields([*others])
+            others = {field.GetName() for field in layer.schema}.difference(names)
+            plain = as_text and all(map(str.isprintable, others))  # GDAL takes only UTF-8 back
+            if file.driver == "CSV" and plain and not (points.subset or with_geometry):
+                layer.SetIgnoredFields([*others])  # a query would copy each row once more
             else:
                 names = [f"movesig_{position}" for position in range(len(fields))]
                 select = _select(layer, fields, file.driver == "GPKG", with_geometry, with_fids)
@@ -91,6 +92,14 @@ def ogr_batches(
                     yield RowBatch(xyzm, columns, fids=fids)
             finally:
                 del stream
+    except UnicodeDecodeError as error:
+        if points.is_csv and error.encoding == "utf-8":
+            raise InputError(
+                "{name} is not in UTF-8, so some of its letters cannot be read. Save it as "
+                '"CSV UTF-8", or open it with Add Delimited Text Layer and its encoding.',
+                name=file.path.name,
+            ) from None
+        raise NeedsProvider from None
     except (GdalError, KeyError, ValueError):
         raise NeedsProvider from None
     # Under a filter, newer versions only estimate the count.

@@ -22,6 +22,8 @@ class Placement:
     fields: tuple[QgsField, QgsField] | None
     """X and Y; None for the geometry."""
     crs: QgsCoordinateReferenceSystem
+    assumes_plane: bool
+    """Whether it is a plane only because a table has no way to state a CRS."""
 
     @classmethod
     def of(cls, points: Points, source: dict[str, Any]) -> Placement:
@@ -36,7 +38,8 @@ class Placement:
         fields = (points.field(x), points.field(y)) if x and y else None
         if not (local or crs.isValid()):
             crs = QgsCoordinateReferenceSystem("EPSG:4326") if _in_degrees(x, y) else points.crs
-        return cls(fields, crs)
+        by_default = not source.get("x_field") if fields else points.is_csv
+        return cls(fields, crs, by_default and not (local or crs.isValid()))
 
 
 def _in_degrees(x: str | None, y: str | None) -> bool:

@@ -11,6 +11,7 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsExpressionContext,
     QgsExpressionContextUtils,
+    QgsFeatureRequest,
     QgsField,
     QgsFields,
     QgsProcessingFeatureSourceDefinition,
@@ -40,6 +41,7 @@ class Points:
     count: int
     """About this many features will be read; negative if unknown."""
     name: str
+    storage: str
     layer_id: str
     """Empty unless the layer is in a project."""
     expression_context: QgsExpressionContext
@@ -86,10 +88,11 @@ class Points:
             features=QgsVectorLayerFeatureSource(layer),
             fields=layer.fields(),
             crs=layer.crs() if layer.isSpatial() else QgsCoordinateReferenceSystem(),
-            wkb_type=layer.wkbType(),
+            wkb_type=_wkb_type(layer),
             total=total,
             count=count if limit < 0 else min(count, limit),
             name=layer_name(layer),
+            storage=layer.storageType(),
             layer_id=layer.id() if project and project.mapLayer(layer.id()) else "",
             expression_context=scopes,
             file=file if rows_match else None,
@@ -110,6 +113,11 @@ class Points:
         value = run.parameters[name]
         part = value if isinstance(value, QgsProcessingFeatureSourceDefinition) else None
         return replace(cls.of(layer, part, run.context), parameter=name)
+
+    @property
+    def is_csv(self) -> bool:
+        """Whether GDAL reads it as CSV, which has only text."""
+        return self.storage == "CSV"
 
     @property
     def is_spatial(self) -> bool:
@@ -160,6 +168,15 @@ class Points:
         """False for joined, virtual and unsaved fields."""
         origin = self.fields.fieldOrigin(self.fields.indexOf(field.name()))
         return origin == QgsFields.FieldOrigin.OriginProvider
+
+
+def _wkb_type(layer: QgsVectorLayer) -> Any:
+    """A plain SQLite table declares M as Z."""
+    if layer.storageType() == "SQLite" and QgsWkbTypes.hasZ(layer.wkbType()):
+        for feature in layer.getFeatures(QgsFeatureRequest().setLimit(1)):
+            if QgsWkbTypes.hasM(feature.geometry().wkbType()):
+                return feature.geometry().wkbType()
+    return layer.wkbType()
 
 
 def _refuse_other_geometry(layer: QgsVectorLayer) -> None:

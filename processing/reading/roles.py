@@ -35,6 +35,8 @@ class FieldRoles:
     context: dict[str, tuple[QgsField, bool]]
     """By the name that was asked for: the field, and whether it is to be categories."""
     kept: list[QgsField]
+    untyped: bool
+    """Whether the file stores numbers as text."""
     expressions: Mapping[str, Expression]
     visible: QgsField | None
     """Movebank's flag, false for outliers."""
@@ -81,6 +83,7 @@ class FieldRoles:
                 name: (points.field(name), name in text_fields) for name in (*context, *text_fields)
             },
             kept=[points.field(name) for name in dict.fromkeys(source.get("keep_fields", ()))],
+            untyped=points.is_csv,
             expressions=expressions,
             visible=_movebank_visible(points),
         )

@@ -89,7 +89,7 @@ class StoredText:
 def _ogr_rows(file: LayerFile, names: list[str]) -> Iterator[tuple[Any, ...]]:
     _dataset, layer = opened(file)
     others = [field.GetName() for field in layer.schema if field.GetName() not in names]
-    layer.SetIgnoredFields([*others, "OGR_GEOMETRY"])
+    layer.SetIgnoredFields([*filter(str.isprintable, others), "OGR_GEOMETRY"])
     indexes = [layer.GetLayerDefn().GetFieldIndex(name) for name in names]
     for feature in layer if min(indexes) >= 0 else ():
         yield feature.GetFID(), *map(feature.GetFieldAsString, indexes)

@@ -13,6 +13,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsField
 
 from ...core.errors import InputError
 from ...core.fixes.assembly import Rows, assemble
+from ...core.fixes.positions import refuse_degrees_as_plane
 from ...core.fixes.skipped import SkippedRows
 from ...core.progress import Progress, portion, silent
 from ...core.tracks import Tracks
@@ -26,6 +27,7 @@ from .limits import refuse_too_many
 from .placement import Placement
 from .points import Points
 from .projection import Projection
+from .quotes import refuse_open_quotes
 from .roles import FieldRoles
 from .stored_text import as_read
 from .whole_file import file_batches
@@ -94,7 +96,7 @@ def read_tracks(
     """
     conditions = {**(conditions or {}), _FOCUS: focus}
     expressions = {
-        name: Expression(name, text, points, name in conditions)
+        name: Expression(name, text, points, name in conditions, points.is_csv)
         for name, text in {**conditions, **(labels or {})}.items()
         if text
     }
@@ -103,8 +105,12 @@ def read_tracks(
         points, source, placement.fields, context_fields, text_fields, expressions
     )
     refuse_too_many(points.count, len(roles.context) + len(roles.kept))
+    if points.file and points.is_csv:
+        refuse_open_quotes(points.file, portion(progress, 0, 0))
     projection = Projection(placement.crs)
     rows, without_offset = _read_rows(points, roles, projection, portion(progress, 0, 0.8))
+    if placement.assumes_plane:
+        refuse_degrees_as_plane(rows.x, rows.y)
     assembly = assemble(rows, portion(progress, 0.8, 1), source.get("max_speed"), list_skipped)
     tracks, context = assembly.tracks, dict(assembly.tracks.context)
     in_focus = None

@@ -1,4 +1,8 @@
-"""Fills an empty GeoPackage layer, which GDAL has made, with bulk SQL."""
+"""Fills an empty GeoPackage layer, which GDAL has made, with bulk SQL.
+
+SQL cannot bind names, and GDAL binds nothing. So the statements marked for Bandit are joined from
+constants, `_quoted` names and `_text`.
+"""
 
 from __future__ import annotations
 
@@ -53,12 +57,12 @@ def copy_layer(sql: Sql, layer: str) -> bool:
     index = [f"rtree_{layer}_{geometry[0]}_{part}" for part in _RTREE_TABLES] if geometry else []
     with _without_triggers(sql, layer):
         for table in map(_quoted, [layer, *index]):
-            sql(f"INSERT OR REPLACE INTO main.{table} SELECT * FROM draft.{table}")
+            sql(f"INSERT OR REPLACE INTO main.{table} SELECT * FROM draft.{table}")  # nosec B608
     where = f"WHERE table_name = {_text(layer)}"
     for table, columns in (("gpkg_contents", _EXTENT), ("gpkg_ogr_contents", "feature_count")):
-        if sql(f"SELECT name FROM main.sqlite_master WHERE name = '{table}'"):
-            found = f"SELECT {columns} FROM draft.{table} {where}"
-            sql(f"UPDATE main.{table} SET ({columns}) = ({found}) {where}")
+        if _has_table(sql, "main", table):
+            found = f"SELECT {columns} FROM draft.{table} {where}"  # nosec B608
+            sql(f"UPDATE main.{table} SET ({columns}) = ({found}) {where}")  # nosec B608
     return True
 
 
@@ -79,7 +83,7 @@ def _fill(database: sqlite3.Connection, layer: str, geometry: list[Any], batches
     )
     if not np.isnan(extent).any():
         database.execute(
-            f"UPDATE gpkg_contents SET ({_EXTENT}) = (?, ?, ?, ?) WHERE table_name = ?",
+            "UPDATE gpkg_contents SET min_x=?, max_x=?, min_y=?, max_y=? WHERE table_name = ?",
             [*extent.tolist(), layer],
         )
         _index(database, f"rtree_{layer}_{geometry[0]}", np.concatenate(boxes), batches)
@@ -96,9 +100,10 @@ def _blobs(batch: Table, envelopes: np.ndarray, crs: int) -> list[bytearray | No
 
 def _index(database: sqlite3.Connection, name: str, boxes: np.ndarray, batches: Batches) -> None:
     rows = np.flatnonzero(~np.isnan(boxes[:, 0]))
-    [(node_bytes,)] = database.execute(f"SELECT length(data) FROM {_quoted(name + '_node')}")
+    nodes = _quoted(f"{name}_node")
+    [(node_bytes,)] = database.execute(f"SELECT length(data) FROM {nodes}")  # nosec B608
     tree = cancellable(lambda: rtree.packed(rows + 1, boxes[rows], node_bytes), batches.waiting)
-    database.execute(f"DELETE FROM {_quoted(name + '_node')}")
+    database.execute(f"DELETE FROM {nodes}")  # nosec B608
     _insert(database, f"{name}_node", ["nodeno", "data"], tree.nodes)
     _insert(database, f"{name}_parent", ["nodeno", "parentnode"], tree.parents)
     for start in range(0, len(rows), 2**16):
@@ -111,7 +116,7 @@ def _insert(
     database: sqlite3.Connection, table: str, names: list[str], columns: Sequence[Sequence[Any]]
 ) -> None:
     """Many rows to a statement, which is twice as fast as `executemany`."""
-    into = f"INSERT INTO {_quoted(table)} ({', '.join(map(_quoted, names))}) VALUES "
+    into = f"INSERT INTO {_quoted(table)} ({', '.join(map(_quoted, names))}) VALUES "  # nosec B608
     row = f"({','.join('?' * len(names))})"
     values, step = row_by_row(columns), max(_MOST_VALUES // len(names), 1) * len(names)
     for start in range(0, len(values), step):
@@ -119,11 +124,15 @@ def _insert(
         database.execute(into + ",".join([row] * (len(some) // len(names))), some)
 
 
+def _has_table(sql: Sql, schema: str, name: str) -> bool:
+    return bool(sql(f"SELECT 1 FROM {schema}.sqlite_master WHERE name = '{name}'"))  # nosec B608
+
+
 def _geometry_of(sql: Sql, schema: str, layer: str) -> list[Any]:
     """The name of the geometry column and the number of its CRS; nothing for a plain table."""
-    if not sql(f"SELECT name FROM {schema}.sqlite_master WHERE name = 'gpkg_geometry_columns'"):
+    if not _has_table(sql, schema, "gpkg_geometry_columns"):
         return []
-    columns = f"SELECT column_name, srs_id FROM {schema}.gpkg_geometry_columns"
+    columns = f"SELECT column_name, srs_id FROM {schema}.gpkg_geometry_columns"  # nosec B608
     return [value for row in sql(f"{columns} WHERE table_name = {_text(layer)}") for value in row]
 
 
@@ -131,7 +140,7 @@ def _geometry_of(sql: Sql, schema: str, layer: str) -> list[Any]:
 def _without_triggers(sql: Sql, layer: str) -> Iterator[None]:
     """They would count and index the rows one by one."""
     of_layer = f"type = 'trigger' AND tbl_name = {_text(layer)}"
-    triggers = sql(f"SELECT name, sql FROM main.sqlite_master WHERE {of_layer}")
+    triggers = sql(f"SELECT name, sql FROM main.sqlite_master WHERE {of_layer}")  # nosec B608
     for name, _ in triggers:
         sql(f"DROP TRIGGER main.{_quoted(name)}")
     yield

@@ -154,6 +154,11 @@ def _behind_file(path: Path, layer: str | int, depth: int) -> list[Destination]:
     """`layer` is a name, a number or a query."""
     from osgeo import gdal
 
+    if path.is_dir():  # GDAL takes the files of a folder as its layers
+        files = sorted(path.iterdir())
+        return [
+            FileDestination(f) for f in files if isinstance(layer, int) or _names(layer, f.stem)
+        ]
     with suppress(GdalError), gdal_failures():
         driver = gdal.IdentifyDriverEx(str(path), gdal.OF_VECTOR) if path.is_file() else None
         if driver and driver.ShortName == "OGR_VRT" and depth < _DEEPEST:

@@ -75,3 +75,35 @@ def test_kept_values_keep_their_type_and_spelling():
 def test_doubtful_coordinates_are_refused(x, message):
     with pytest.raises(InputError, match=message):
         build_tracks([1, 1], [0, 1], x, [0, 1])
+
+
+def test_an_id_is_one_object_however_it_is_spelled():
+    ids = ["7", "7.0", "7 ", "007", "007", "ANNA", "ANNA  "]
+    tracks = build_tracks(ids, range(7), range(7), range(7))
+    assert tracks.ids.tolist() == ["007", "7", "ANNA"]
+    assert np.diff(tracks.offsets).tolist() == [2, 3, 2]
+
+
+@pytest.mark.parametrize("wrong", [np.r_[30:55], np.r_[30:50:2], np.r_[5:20, 70:90]], ids=len)
+@pytest.mark.parametrize("change", [(-1, 1), (1, 0), (1, 1.01)], ids=["sign", "zero", "50 km"])
+def test_a_run_that_nothing_could_fly_to_is_dropped_at_any_length(wrong, change):
+    steps = np.arange(120)
+    clean = np.c_[60 * steps, 10 + steps / 500, 50 + steps / 1000]
+    rows = clean.copy()
+    rows[wrong, 1:] *= change
+    assert tracks_of(rows).ground.tolist() == tracks_of(np.delete(clean, wrong, 0)).ground.tolist()
+
+
+def test_a_flight_there_and_back_is_kept():
+    steps = np.arange(120)
+    away = (steps >= 40) & (steps < 60)
+    seconds = 60 * steps + 7200 * ((steps >= 40) * 1 + (steps >= 60))
+    assert tracks_of(np.c_[seconds, 10 + steps / 5000, 40 + 15 * away]).skipped == {}
+
+
+@pytest.mark.parametrize("start", [0, 195, 739_081])
+def test_days_from_any_start_are_no_seconds(start):
+    rows = np.c_[start + STEPS / 1440, CLEAN[:, 1:]]
+    with pytest.raises(InputError, match="`time_unit_s` to 86400"):
+        tracks_of(rows)
+    assert np.ptp(tracks_of(rows, time_unit_s=86400).time_us) == pytest.approx(39 * 60e6)

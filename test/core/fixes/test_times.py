@@ -33,6 +33,7 @@ def instants(*texts):
         *("3/20/2021 1:05 PM", "3/20/21 1:05:00\u202fpm", "20-Mar-2021 13:05"),
         *("March 20, 2021 1:05 p.m.", "20210320 13:05", "2021-03-20 13:04:60"),
         *("2021-03-20 14:05:00.000000123 +0100 CET", "2021-03-20T14:05+01:00[Europe/Paris]"),
+        *("20210320T130500Z", "20210320T1405+0100", "20210320T13:05:00"),
         *("Sat Mar 20 2021 14:05:00 GMT+0100 (Central European Time)", "2021-03-20T13:05Z[UTC]"),
     ],
 )
@@ -226,3 +227,25 @@ def test_times_of_day_must_not_pass_midnight(start_h, hours):
     else:
         with pytest.raises(InputError, match=r"midnight.*`dates`"):
             build_tracks(*track, time_format="%H:%M:%S")
+
+
+@pytest.mark.parametrize("unset", ["9999-12-31 23:59", "2080-01-06", "2106-02-07", "1989-12-31"])
+def test_a_time_at_either_end_of_a_clock_is_none(unset):
+    good = ["2023-07-14 22:30", "2023-07-14 22:31", "2023-07-14 22:32"]
+    assert read([*good, unset]).tolist() == instants(*good, "NaT")
+
+
+def test_a_record_may_run_up_to_the_end_of_a_clock():
+    days = np.datetime64("2038-01-20") - np.arange(800)
+    assert read(days).tolist() == instants(*days)
+
+
+@pytest.mark.parametrize("text_format", ["%y%m%d%H%M", "%Y%j%H%M"])
+def test_date_and_clock_digits_as_large_as_seconds_since_1970(text_format):
+    times = [datetime(2023, 7, 14, 22, 30) + timedelta(minutes=step) for step in range(120)]
+    digits = np.array([int(time.strftime(text_format)) for time in times], np.int64)
+    with pytest.raises(InputError, match=text_format):
+        read(digits)
+    assert read(digits, text_format=text_format).tolist() == instants(*times)
+    for step in (1, 10, 60, 100, 3600, 86400):
+        assert len(read(1_689_370_000 + step * np.arange(50, dtype=np.int64))) == 50
