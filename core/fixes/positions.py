@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Callable
 
 import numpy as np
@@ -64,9 +65,13 @@ class Positions:
         self._outside_values: set[float] = set()
         self._example = (0.0, 0.0)
 
-    def add(self, x_batch: np.ndarray, y_batch: np.ndarray) -> np.ndarray:
-        """Returns which rows have coordinates at all."""
+    def add(
+        self, x_batch: np.ndarray, y_batch: np.ndarray, negative: Sequence[np.ndarray] = ()
+    ) -> np.ndarray:
+        """Returns which rows have coordinates at all. `negative` marks the west and the south."""
         x, y = raw = self._axes[0].read(x_batch), self._axes[1].read(y_batch)
+        for axis, marked in zip(raw, negative):
+            axis[marked] = -abs(axis[marked])
         given = ~np.isnan(x + y)
         coded = np.isin(x, NO_DATA), np.isin(y, NO_DATA)
         valid = (abs(x) < LARGEST) & (abs(y) < LARGEST) & ~(coded[0] & (x == y) & (x <= -9999))

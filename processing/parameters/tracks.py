@@ -218,14 +218,21 @@ class TrackInput(Group):
         }
         if points.origin:
             source.update(_as_made(points, points.origin, source))
+            if points.origin.get("scene_field") and run.algorithm.parameterDefinition(
+                "SCENE_FIELD"
+            ):
+                source["scene_field"] = scene_field or "scene"
         layer = read_tracks(points, source, run.progress, **asked)
         log_summary(run, layer)
         return layer
 
 
 def _as_made(lines: Points, origin: Mapping[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    """Our own lines are clean already, and know their ids, their clock and their heights."""
+    """Our own lines are clean already, and know their ids, clock, heights and kept fields."""
+    names = lines.fields.names()
+    kept = [f"input_{n}" if f"input_{n}" in names else n for n in origin.get("keep_fields", ())]
     return {
+        "keep_fields": given["keep_fields"] or [name for name in kept if name in names],
         **{key: origin[key] for key in ("time_unit", "numeric_time", "utc")},
         "id_field": given["id_field"] or "id",
         "use_z": lines.has_z and not given["z_field"],

@@ -7,7 +7,16 @@ from ...core.trips import Splitting
 from ..run import Run
 from .base import Group
 from .pairs import Expression
+from .tracks import TRACKS
 from .values import Number, Seconds
+
+
+class _SplitBy(Expression):
+    def read(self, run: Run) -> str:
+        """Our own lines keep the trips that they were cut into."""
+        points = TRACKS.INPUT.prepared(run)
+        has_trips = points.origin and "part" in points.fields.names()
+        return super().read(run) or ('"part"' if has_trips else "")
 
 
 class TripInput(Group):
@@ -18,7 +27,7 @@ class TripInput(Group):
         advanced=True,
         help=tr("Each piece is a trip of its own, numbered in the field part."),
     )
-    SPLIT_BY = Expression(
+    SPLIT_BY = _SplitBy(
         "SPLIT_BY",
         tr("Cut wherever this changes"),
         advanced=True,

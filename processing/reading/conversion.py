@@ -12,6 +12,7 @@ from qgis.core import QgsField
 from ...core.fixes.assembly import Rows
 from ...core.fixes.columns import Coded, Coder, Measurements, Numbers, Verbatim, objects
 from ...core.fixes.growing_array import GrowingArray
+from ...core.fixes.layouts import as_bytes
 from ...core.fixes.times import DatesAndTimes, Times
 from ...core.progress import Progress
 from .batches import RowBatch
@@ -56,7 +57,8 @@ def to_rows(
         xy = [batch.columns[field.name()] for field in roles.xy] if roles.xy else batch.xyzm.T[:2]
         if batch.lines is not None and projection.world_width:
             xy = [np.fmod(xy[0], projection.world_width), xy[1]]  # a line may go round the Earth
-        placed = positions.add(*xy)
+        negative = [_is_south_or_west(batch.columns[field.name()]) for field in roles.hemispheres]
+        placed = positions.add(xy[0], xy[1], negative)
         if roles.id or batch.lines is not None:
             ids.add(batch.columns[roles.id.name()] if roles.id else np.asarray(batch.lines))
         for field, parser in parsers:
@@ -117,6 +119,10 @@ def _times(roles: FieldRoles) -> tuple[Times | DatesAndTimes, list[tuple[QgsFiel
 def _only(placed: np.ndarray, column: np.ndarray) -> np.ndarray:
     """Nothing in a row without a position can offend: it may be a row of units or totals."""
     return column if placed.all() else np.ma.masked_array(column, ~placed)
+
+
+def _is_south_or_west(letters: np.ndarray) -> np.ndarray:
+    return np.isin(np.char.upper(np.char.strip(as_bytes(letters))), [b"S", b"W"])
 
 
 def _false(flags: Coded) -> np.ndarray:

@@ -6,11 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from zipfile import ZipFile
 
 from qgis.core import QgsField
 
 from ...core.clock import Clock
 from ...core.errors import InputError
+from ..field_types import DATE, DATE_TIME
 from .clock import stored_clock
 from .expressions import Expression
 from .points import Points
@@ -20,6 +22,8 @@ from .points import Points
 class FieldRoles:
     xy: tuple[QgsField, QgsField] | None
     """None for the geometry."""
+    hemispheres: list[QgsField]
+    """The letters E/W and N/S, where a logger writes those instead of signs."""
     time: QgsField | None
     """None for the geometry's M."""
     date: QgsField | None
@@ -44,7 +48,8 @@ class FieldRoles:
     @property
     def fields(self) -> list[QgsField]:
         fields = [*(self.xy or ()), self.time, self.date, self.id, self.scene, self.height]
-        fields += [self.visible, *self.kept, *(field for field, _ in self.context.values())]
+        fields += [self.visible, *self.hemispheres, *self.kept]
+        fields += [field for field, _ in self.context.values()]
         return list({field.name(): field for field in fields if field is not None}.values())
 
     @property
@@ -66,11 +71,14 @@ class FieldRoles:
 
         time = None if points.is_lines and not xy else optional("time_field")
         _refuse_missing_dimensions(points, source, time)
+        date = optional("date_field") if time else None
+        _refuse_1904(points, date or time)
         m_clock = stored_clock(source) if time is None and "numeric_time" in source else None
         return cls(
             xy=xy,
+            hemispheres=_hemispheres(points) if xy else [],
             time=time,
-            date=optional("date_field") if time else None,
+            date=date,
             time_unit_s=1 if m_clock and not m_clock.numeric else float(source.get("time_unit", 1)),
             time_format=source.get("time_format", ""),
             m_clock=m_clock,
@@ -107,6 +115,23 @@ def _refuse_missing_dimensions(
             "USE_Z is set, but the points have no Z. If the heights are in a field, such as ele "
             "in GPX files, choose it as Z_FIELD instead."
         )
+
+
+def _refuse_1904(points: Points, field: QgsField | None) -> None:
+    """GDAL counts a workbook's dates from 1900, whatever the workbook says."""
+    if points.file and points.storage == "XLSX" and field and field.type() in (DATE, DATE_TIME):
+        with ZipFile(points.file.path) as book:
+            if re.search(rb"date1904=.(1|true)", book.read("xl/workbook.xml")):
+                raise InputError(
+                    "{name} uses the 1904 date system, so QGIS reads its dates four years early. "
+                    "Save the sheet as CSV.",
+                    name=points.file.path.name,
+                )
+
+
+def _hemispheres(points: Points) -> list[QgsField]:
+    by_letters = {re.sub(r"[\W_]", "", field.name().lower()): field for field in points.fields}
+    return [by_letters["ew"], by_letters["ns"]] if {"ew", "ns"} <= set(by_letters) else []
 
 
 def _movebank_visible(points: Points) -> QgsField | None:

@@ -91,7 +91,7 @@ def test_kept_fields_whose_names_are_taken_get_a_prefix(tmp_path):
     given = {"ID_FIELD": "MMSI", "TIME_FIELD": "BaseDateTime", "OUTPUT": str(tmp_path / "o.gpkg")}
     rows = inspect(SAMPLES / "ships.csv", KEEP_FIELDS=["VesselName", "Length"], **given).rows()
     (row,) = (row for row in rows if row["id"] == "338531000")
-    assert (row["VesselName"], row["input_Length"]) == ("GENESIS VIGILANT", "30.0")
+    assert (row["VesselName"], row["input_Length"]) == ("GENESIS VIGILANT", 30.0)
     assert row["length"] > 1000
 
 

@@ -1,8 +1,12 @@
 """A CSV file by its plain path, where every field is text."""
 
+from zipfile import ZipFile
+
 import pytest
+from osgeo import gdal
 from qgis.core import QgsProcessingException
 
+from movesig.processing.reading.gdal_errors import gdal_failures
 from movesig.test.support import headless
 
 
@@ -107,3 +111,37 @@ def test_its_lines_can_be_read_again(suffix, heights, tmp_path):
     again = headless.run("inspecttracks", INPUT=lines["OUTPUT"])
     assert again.layer().wkbType() == inspect(path, Z_FIELD=heights).layer().wkbType()
     assert [(row["id"], row["duration"]) for row in again.rows()] == [(n, 1140) for n in "abc"]
+
+
+def test_its_lines_keep_their_scenes_trips_and_fields(tmp_path):
+    path = saved(tmp_path, lambda name, step: f"{name == 'c'},{step // 10}", "id,t,lon,lat,v,w")
+    given = {"SCENE_FIELD": "v", "SPLIT_BY": '"w"', "KEEP_FIELDS": ["w"]}
+    lines = inspect(path, **given, OUTPUT=str(tmp_path / "lines.gpkg"))
+    again = headless.run("inspecttracks", INPUT=lines["OUTPUT"])
+    assert [(row["scene"], row["id"], row["part"], row["w"]) for row in again.rows()] == [
+        (str(name == "c"), name, w + 1, w) for name in "abc" for w in (0, 1)
+    ]
+    pairs = headless.run("qtclabel", INPUT=lines["OUTPUT"]).rows()
+    assert {(row["id_k"], row["id_l"]) for row in pairs} == {("a", "b")}
+    assert headless.run("cdtw", INPUT=lines["OUTPUT"])["TRAJECTORY_COUNT"] == 6
+
+
+def test_letters_for_the_hemispheres_count(tmp_path):
+    path = saved(tmp_path, per_object("S,W", "N,W", "N,E"), "id,t,lon,lat,N/S,E/W")
+    result = inspect(path)
+    starts = [line.geometry().vertexAt(0) for line in result.layer().getFeatures()]
+    assert [(round(at.x()), round(at.y())) for at in starts] == [(-10, -50), (-10, 50), (10, 50)]
+
+
+def test_a_workbook_that_counts_from_1904_is_refused(tmp_path):
+    usual, old = tmp_path / "usual.xlsx", tmp_path / "old.xlsx"
+    with gdal_failures():
+        typed = gdal.OpenEx(saved(tmp_path), open_options=["AUTODETECT_TYPE=YES"])
+        gdal.VectorTranslate(str(usual), typed, format="XLSX")
+    with ZipFile(usual) as source, ZipFile(old, "w") as copy:
+        for name in source.namelist():
+            text = source.read(name)
+            copy.writestr(name, text.replace(b"<sheets", b'<workbookPr date1904="1"/><sheets'))
+    assert inspect(str(usual))["POINTS"] == 60
+    with pytest.raises(QgsProcessingException, match="1904 date system"):
+        inspect(str(old))
