@@ -9,7 +9,8 @@ from ..kinematics import dot
 from .indices import Strides, correlation
 from .simultaneous import Simultaneous
 
-_FEWEST_STEPS = 12
+_FEWEST_STEPS, _ENOUGH_STEPS = 5, 12
+"""With fewer than enough, the peak must be that much higher."""
 _LONGEST_HOLE = 16
 _LEAST_TURNING = 1e-3
 """In radians. Headings that vary less are one straight line."""
@@ -41,7 +42,8 @@ def delay_s(fixes: Simultaneous, k: Strides, l: Strides) -> float:
 class _Agreement:
     """The mean cosine of two headings at each lag, up to a third of the record either way.
 
-    Steps lie on a regular clock, where standing and missed fixes leave holes.
+    In a short record it is up to half. Steps lie on a regular clock, where standing and missed
+    fixes leave holes.
     """
 
     def __init__(self, intervals_us: np.ndarray, k: Strides, l: Strides) -> None:
@@ -52,11 +54,11 @@ class _Agreement:
         self.headings = [
             each.heading.take(self.step, axis=1) * known for each, known in zip((k, l), self.known)
         ]
-        self.no_lag = len(self.step) // 3 + 1
+        self.no_lag = max(len(self.step) // 3, min(len(self.step) // 2, _ENOUGH_STEPS)) + 1
         """Its place among the `cosines`."""
         counts = np.rint(self._lagged_sums(*(known[None] for known in self.known)))
         counts[counts < max(counts.max() / 4, _FEWEST_STEPS)] = np.nan
-        self.cosines = self._lagged_sums(*self.headings) / counts
+        self.counts, self.cosines = counts, self._lagged_sums(*self.headings) / counts
 
     def clear_peak(self) -> int | None:
         """The best place, if it stands out from the noise and from any other peak."""
@@ -64,6 +66,7 @@ class _Agreement:
         if np.isfinite(self.cosines[max(peak - 1, 0) : peak + 2]).sum() < 3:
             return None
         height, noise = self._height(peak), min(self._noise(), _MOST_NOISE)
+        noise *= max(_ENOUGH_STEPS / self.counts[peak], 1)
         if not height > _ABOVE_NOISE * noise:
             return None
         # The peak's own slopes end at the mean.

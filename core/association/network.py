@@ -238,11 +238,13 @@ def associate(
 def _pairs(
     tracks: Tracks, range_m: float | None, focus: np.ndarray | None, progress: Progress
 ) -> Pairs:
-    """Gaps matter only to the automatic range, which is that of the other analyses."""
+    """Gaps matter only to the automatic range, which is never any distance, or `prox` were 1."""
+    done = portion(progress, 1, 1)
     if range_m is None:
         with suppress(InputError):  # all shared time may lie in gaps
-            return find_pairs(tracks, EncounterRule(None), focus, progress)
-    return find_pairs(tracks, EncounterRule(range_m, max_gap_s=_NO_GAPS_S), focus, progress)
+            return find_pairs(tracks, EncounterRule(), focus, progress).within_automatic_range(done)
+    pairs = find_pairs(tracks, EncounterRule(range_m or 0, max_gap_s=_NO_GAPS_S), focus, progress)
+    return pairs.within_automatic_range(done) if range_m is None else pairs
 
 
 def _check(rule: AssociationRule) -> None:

@@ -73,6 +73,17 @@ def _mutually_nearest(
 ) -> tuple[np.ndarray, np.ndarray]:
     if len(a_us) > len(b_us):
         return _mutually_nearest(b_us, a_us, tolerance_us)[::-1]
+    a, b = _choosing_each_other(a_us, b_us, tolerance_us)
+    if 2 * len(a) >= len(a_us):
+        return a, b
+    # Collars that alternate exactly need the one that starts first to take the later of a tie.
+    nudged = _choosing_each_other(a_us + np.sign(b_us[0] - a_us[0]), b_us, tolerance_us + 1)
+    return nudged if len(nudged[0]) > 2 * len(a) else (a, b)
+
+
+def _choosing_each_other(
+    a_us: np.ndarray, b_us: np.ndarray, tolerance_us: float
+) -> tuple[np.ndarray, np.ndarray]:
     b = _nearest(b_us, a_us)
     a = np.flatnonzero(abs(b_us[b] - a_us) <= tolerance_us)
     a = a[_nearest(a_us, b_us[b[a]]) == a]

@@ -7,7 +7,7 @@ from enum import Enum
 import numpy as np
 
 from ..kinematics import cosine, dot, east_north_up, length
-from ..pairs.probing import PairPaths
+from ..pairs.probing import PairPaths, even_times
 from ..pairs.search import Pairs
 from ..tables import Columns
 from .approaches import Approaches, parting_distance
@@ -93,7 +93,7 @@ def _legs(pairs: Pairs, found: Approaches) -> tuple[Legs, Legs]:
 
 def _rendezvous(legs: Legs, found: Approaches) -> tuple[np.ndarray, Legs]:
     """Which pairs stand or travel as one for most of an encounter, and a part in which they do."""
-    edges_us = _parts(found.start_us, found.end_us, _RENDEZVOUS_PARTS)
+    edges_us = even_times(found.start_us, found.end_us, _RENDEZVOUS_PARTS)
     keeps = np.array([legs.between(*period).keeps for period in zip(edges_us, edges_us[1:])])
     middle = np.argmax(keeps.cumsum(axis=0, dtype=np.int64) > keeps.sum(axis=0) // 2, axis=0)
     part = legs.between(*np.take_along_axis(edges_us, np.array([middle, middle + 1]), axis=0))
@@ -112,10 +112,12 @@ def _together(pairs: Pairs, found: Approaches, approach: Legs, alike: np.ndarray
         parted = np.maximum(clear, parting_distance(pairs, found, found.closest))
         edges_us = times_around(pair, at_us, parted, np.full(len(found), np.inf))
 
+    # The last of the approach is too short to measure a slight difference through noise.
+    closing = approach.or_else(alike, approach.between(*edges_us)).closing
     steady = np.ones(len(found), bool)
     for side in approach.between(edges_us[0], at_us), approach.between(at_us, edges_us[1]):
-        change = length(side.closing - approach.closing)
-        steady &= (change <= STEADY * length(approach.closing)) | (side.duration_us < _NO_TIME_US)
+        allowed = np.where(alike, STEADY / 2, STEADY) * length(closing)
+        steady &= (length(side.closing - closing) <= allowed) | (side.duration_us < _NO_TIME_US)
     first, last = map(pair.line, edges_us)
     passes = (np.minimum(length(first), length(last)) >= _NEARLY * clear) & (dot(first, last) < 0)
     together, unsure = alike & ~(steady & passes), ~alike & ~steady
@@ -124,7 +126,7 @@ def _together(pairs: Pairs, found: Approaches, approach: Legs, alike: np.ndarray
 
 
 def _keep_company(pair: PairPaths, start_us: np.ndarray, end_us: np.ndarray) -> np.ndarray:
-    times_us = _parts(start_us, end_us, _COMPANY_PARTS)
+    times_us = even_times(start_us, end_us, _COMPANY_PARTS)
     k, l = (
         pair.motion.paths.at(np.tile(side, len(times_us)), times_us.ravel())
         for side in (pair.k, pair.l)
@@ -135,11 +137,6 @@ def _keep_company(pair: PairPaths, start_us: np.ndarray, end_us: np.ndarray) -> 
     )
     travel, apart = np.minimum(k_move, l_move).sum(axis=0), np.linalg.norm(l - k, axis=0)[1:-1]
     return (drift.sum(axis=0) <= DRIFT * travel) & (travel > FAR * apart.max(axis=0))
-
-
-def _parts(start_us: np.ndarray, end_us: np.ndarray, count: int) -> np.ndarray:
-    """(count + 1, n): the times that cut each period evenly."""
-    return start_us + (end_us - start_us) * np.arange(count + 1, dtype=np.int64)[:, None] // count
 
 
 def _clockwise_deg(heading: np.ndarray, direction: np.ndarray) -> np.ndarray:

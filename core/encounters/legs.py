@@ -9,7 +9,7 @@ import numpy as np
 
 from ..clock import SECOND_US
 from ..kinematics import length
-from ..pairs.probing import PairPaths
+from ..pairs.probing import PairPaths, even_times
 from ..pairs.spans import Spans
 from ..pairs.standing import SLOW_M_S
 from ..space import Space
@@ -17,6 +17,7 @@ from ..space import Space
 ALIKE = 0.2
 """Velocities are alike if they differ by no more than this share of the slower one."""
 STANDING_SHARE = 0.1
+_JITTER_IN_LEGS, _JITTER_IN_MOVES = 8, 0.5
 _INSTANT_US = 1000
 _OVERSHOOT = 2.5
 
@@ -56,10 +57,26 @@ class Legs:
         motion, middle_us = self.pair.motion, (self.start_us + self.end_us) // 2
         fixes = [motion.paths.fix_before(side, middle_us) for side in (self.pair.k, self.pair.l)]
         still = motion.still_speed(np.array(fixes))
-        if self.automatic:  # one that only ever jitters has no pace of its own to go by
-            slow = SLOW_M_S if motion.vertical is Space.EARTH else np.inf
-            still = np.maximum(still, np.minimum(STANDING_SHARE * self.speeds[::-1], slow))
-        return self.speeds <= still + motion.rounding_m
+        if not self.automatic:
+            return self.speeds <= still + motion.rounding_m
+        # One that only ever jitters has no pace of its own to go by.
+        slow = SLOW_M_S if motion.vertical is Space.EARTH else np.inf
+        still = np.maximum(still, np.minimum(STANDING_SHARE * self.speeds[::-1], slow))
+        stands = self.speeds <= still + motion.rounding_m
+        for role in 0, 1:
+            some = np.flatnonzero(~stands[role] & (2 * self.speeds[role] < self.speeds[1 - role]))
+            stands[role, some] = self[some].goes_nowhere(role)
+        return stands
+
+    def goes_nowhere(self, role: int) -> np.ndarray:
+        """Whether it gets no further in a far longer time around the leg, as with jitter."""
+        paths, own = self.pair.motion.paths, (self.pair.k, self.pair.l)[role]
+        around_us = np.minimum(self.duration_us, 2**57) * _JITTER_IN_LEGS
+        start_us, end_us = self.pair.shared(self.start_us - around_us, self.end_us + around_us)
+        places = np.array([paths.at(own, at) for at in even_times(start_us, end_us, 8)])
+        extent = length(np.ptp(places, axis=0))
+        other_move = self.speeds[1 - role] * self.duration_us / SECOND_US
+        return (end_us - start_us > around_us) & (extent < _JITTER_IN_MOVES * other_move)
 
     @cached_property
     def alike(self) -> np.ndarray:

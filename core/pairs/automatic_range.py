@@ -17,12 +17,10 @@ _SAMPLES_PER_PATH = 8
 def automatic_range_m(tracks: Tracks, paths: Paths) -> float:
     """Three times the median distance to the nearest other object then, to two digits.
 
-    0, which is any distance, where the scenes have paired the objects already.
+    0, which is any distance, if no two are ever apart.
     """
     from scipy.spatial import cKDTree
 
-    if tracks.scene_ids[0] is not None and np.bincount(tracks.scene).max() <= 2:
-        return 0
     samples = max(_SAMPLES, _SAMPLES_PER_PATH * len(paths))
     step_us = int((paths.end_us - paths.start_us).sum(dtype=float) / samples) + 1
     scene = tracks.scene[paths.owner]

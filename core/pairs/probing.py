@@ -22,6 +22,11 @@ _GROWTH = 1.25
 _BATCH_STEPS = 200_000
 
 
+def even_times(start_us: np.ndarray, end_us: np.ndarray, parts: int) -> np.ndarray:
+    """(parts + 1, n): the times that cut each period evenly."""
+    return start_us + (end_us - start_us) * np.arange(parts + 1, dtype=np.int64)[:, None] // parts
+
+
 @dataclass(frozen=True)
 class PairPaths:
     """Methods take a time for each pair. Lengths are straight lines, vectors (dimensions, n)."""
@@ -78,7 +83,7 @@ class PairPaths:
         self, start_us: np.ndarray, end_us: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The middle and the `moves` of each eighth of the periods: a path without its jitter."""
-        times_us = [start_us + (end_us - start_us) * leg // _LEGS for leg in range(_LEGS + 1)]
+        times_us = even_times(start_us, end_us, _LEGS)
         for early_us, late_us in zip(times_us, times_us[1:]):
             yield (early_us + late_us) // 2, self.moves(early_us, late_us)
 

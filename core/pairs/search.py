@@ -55,6 +55,10 @@ class Pairs:
     def within(self: AnyPairs, max_distance_m: float) -> AnyPairs:
         return replace(self, rule=replace(self.rule, max_distance_m=max_distance_m))
 
+    def within_automatic_range(self, progress: Progress) -> Pairs:
+        paths = self.motion.paths
+        return self.within(cancellable(lambda: automatic_range_m(self.tracks, paths), progress))
+
     def map(
         self,
         work: Callable[[Spans], Sequence[Digest]],
@@ -127,10 +131,10 @@ def find_pairs(
         _explain_time(tracks, focus)
     if rule.max_distance_m is not None:
         return pairs
-    if focus is not None:
+    in_twos = tracks.scene_ids[0] is not None and np.bincount(tracks.scene).max() <= 2
+    if focus is not None or in_twos:  # the user has chosen the pairs already
         return pairs.within(0)
-    waiting = portion(progress, 1, 1)
-    return pairs.within(cancellable(lambda: automatic_range_m(tracks, motion.paths), waiting))
+    return pairs.within_automatic_range(portion(progress, 1, 1))
 
 
 def fewer_steps() -> str:

@@ -16,6 +16,7 @@ from ..progress import Progress, portion, silent
 from ..tables import Columns, Tabular, pair_columns, period_columns, with_kept_of_pairs
 from ..tracks import Tracks
 from .encounters import Encounters, MeasuredEpisodes
+from .jitter import without_jitter
 from .pairing import Pairing
 from .patterns import Pattern
 from .presets import PASS_WIDTH, Preset
@@ -102,6 +103,8 @@ def find_matches(
     timing, preset, reach_m = timing or Timing(), pattern.preset, pairing.rule.max_distance_m
 
     def digest(encounters: Encounters) -> tuple[int, list[np.ndarray]]:
+        if preset and preset.has_stay:
+            encounters = without_jitter(pairing.motion, encounters)
         episodes, (between_us, lasting) = encounters.episodes, _limits(pairing, encounters, timing)
         first, last, swapped = _events(encounters, pattern, between_us, lasting)
         encounter = np.searchsorted(encounters.offsets, first, "right") - 1

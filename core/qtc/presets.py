@@ -21,8 +21,8 @@ PASS_WIDTH = 1.5
 """A pass's change of relation lies within so many times its closest approach."""
 _CLEAR = 2
 _RIGHT_ANGLE = 1e-9
-_TURN_IF_CUT_SHORT = _AHEAD = np.cos(np.radians(30))
-_CLEARLY_FASTER = 1.1
+_TURN_IF_CUT_SHORT = _AHEAD = _SAME_COURSE = np.cos(np.radians(30))
+_FASTER, _CLEARLY_FASTER = 1.05, 1.1
 _STANDING_SHARE = 0.2
 _STEADY = 0.95
 _STAY_IN_HALVINGS = 1.5
@@ -62,6 +62,8 @@ class Preset:
     test: Test
     is_pass: bool = False
     """Whether an event's moment and badness are a closest approach, which the range selects."""
+    has_stay: bool = False
+    """Whether it needs a lasting 0, which jitter would break up."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,9 @@ def _without_flicker(pair: PairPaths, begun_us: np.ndarray, last: MeasuredEpisod
 
 
 def _meeting(event: _Pass) -> np.ndarray:
-    return (event.turn <= _RIGHT_ANGLE) & event.under_way(0) & event.under_way(1)
+    # Jitter gives an overtake, too, a moment of (- -) and one of (+ +).
+    courses_differ = cosine(*event.moves) < _SAME_COURSE
+    return (event.turn <= _RIGHT_ANGLE) & courses_differ & event.under_way(0) & event.under_way(1)
 
 
 def _passing_by(event: _Pass) -> np.ndarray:
@@ -168,6 +172,7 @@ def _overtaking(event: _Pass) -> np.ndarray:
     faster = (k_travel > l_travel) & (k_abeam > l_abeam)
     # An overtake takes long, so a record often begins or ends in the middle of one.
     begun = event.cut_short & (k_travel >= _CLEARLY_FASTER * l_travel)
+    begun &= k_abeam >= _FASTER * l_abeam
     turned = event.turn <= np.where(begun, _TURN_IF_CUT_SHORT, _RIGHT_ANGLE)
     same_way = cosine(*event.moves) > 0
     return turned & faster & same_way & event.holds_course(0) & event.under_way(1)
@@ -221,6 +226,6 @@ PRESETS = {
     "meet and pass": Preset("(- -) ... (+ +)", partial(_passes, kind=_meeting), True),
     "pass a standing object": Preset("(- 0) ... (+ 0)", partial(_passes, kind=_passing_by), True),
     "follow": Preset("(- +)!", _follows),
-    "approach and stay": Preset("(- [-0]) ... (0 0)!", partial(_halves, way=-1)),
-    "split up": Preset("(0 0)! ... (+ [0+])!", partial(_halves, way=1)),
+    "approach and stay": Preset("(- [-0]) ... (0 0)!", partial(_halves, way=-1), has_stay=True),
+    "split up": Preset("(0 0)! ... (+ [0+])!", partial(_halves, way=1), has_stay=True),
 }

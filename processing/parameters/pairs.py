@@ -78,7 +78,8 @@ class EncounterInput(Group):
             label = tr("Range (metres; not set = automatic, 0 = any)")
             help += tr(
                 " Automatic is three times the usual distance from an object to its nearest "
-                "neighbour, or any distance with a focus or in scenes of two."
+                "neighbour. With a focus or in scenes of two it is any distance, except in "
+                "association."
             )
         self.MAX_DISTANCE = Number("MAX_DISTANCE", label, None if automatic else 0, help=help)
         self.MEMBERS = (

@@ -151,3 +151,12 @@ def test_oversized_jobs_are_refused():
 def test_bad_settings_are_refused(rule):
     with pytest.raises(api.MovesigError, match="must be"):
         by_pair(as_tracks(random_walks(0)), *rule)
+
+
+def test_the_automatic_range_is_a_real_one_also_where_the_pairs_are_given():
+    lanes = {n: straight((0, 4 * n), (1, 0)) for n in range(4)}
+    for tracks, focus in (
+        (as_tracks(lanes), np.arange(4) == 0),
+        (as_tracks(lanes, scenes=np.repeat(list("aabb"), 11)), None),
+    ):
+        assert api.associate(tracks, focus=focus).company.rule.max_distance_m == 12

@@ -73,3 +73,19 @@ def test_no_clear_peak_gives_no_lag():
         leader, lag = leads(as_tracks({"a": a, "b": b}))
         assert leader == [None]
         assert np.isnan(lag).all()
+
+
+@pytest.mark.parametrize(("fixes", "steps"), [(12, 1), (15, 3), (30, 12)])
+def test_an_exact_copy_needs_few_fixes(fixes, steps):
+    rng = np.random.default_rng(steps)
+    walks = trailing(rng, free(rng, 10, fixes + steps), steps)
+    leader, lag = leads(in_twos(collared(rng, walks, 60)))
+    assert (leader, lag) == (list(range(0, 20, 2)), pytest.approx([60 * steps] * 10, abs=12))
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_collars_that_alternate_have_simultaneous_fixes(names):
+    (path,), seconds = free(np.random.default_rng(0), 1, 100), np.arange(100) * 60
+    tracks = as_tracks({names[0]: as_walk(seconds, path), names[1]: as_walk(seconds + 150, path)})
+    found = api.associate(tracks, ANY_DISTANCE).columns()
+    assert (found["fixes"][0], found["leader"][0], found["lag"][0]) == (98, names[0], 150)
