@@ -113,7 +113,7 @@ def inherited(result: Result, tree: StoredTree, labels: np.ndarray) -> dict[int,
         same = same_cluster(tree, members)
         if name and len(largest) == 1 and not np.all(labels[tree.labels == stored.max()] == number):
             parts[name] += 1
-            name = tr("{name} (part {number})", name=name, number=parts[name])
+            name = tr("Part {number} of “{name}”", name=name, number=parts[name])
         typical = members[result.typical[members]]
         example = typical[0] if len(typical) else members[len(members) // 2]
         summaries[number] = Summary(name * bool(number), str(described.get(same, "")), int(example))

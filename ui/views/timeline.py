@@ -126,6 +126,7 @@ class TimelineView(View):
         self._unit = "m" if Projection(crs).space is Space.EARTH else ""
         title = tr("Distance (m)") if self._unit else tr("Distance")
         self.explain("")
+        self.plot.title = tr("Timeline of k = {k} and l = {l}", k=pair.k, l=pair.l)
         self.plot.show_timeline(timeline, pair.period_us, clock, title)
         whole_us = int(timeline.start_us[0]), int(timeline.end_us[-1])
         episode = self.model.result is not None and self.model.result.header.kind == "episodes"

@@ -37,7 +37,7 @@ def test_close_calls_in_the_harbour(analyst, stage, desktop):
     assert stage.views.timeline.timeline is not None
     analyst.look("fastest")
     assert analyst.play() == [fastest["id_k"], fastest["id_l"]]
-    assert "Timeline" in analyst.print()
+    assert f"Timeline of k = {fastest['id_k']} and l = {fastest['id_l']}" in analyst.print()
 
     desktop.click(stage.views.find)
     analyst.look("alike")

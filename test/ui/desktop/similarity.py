@@ -71,6 +71,7 @@ def test_a_stretch_finds_what_the_algorithm_finds(stage, desktop):
 
 def train(stage, button):
     before = stage.model.layer
+    stage.settle()
     stage.desktop.click(button)
     stage.desktop.wait_until(lambda: not stage.views.teach.running)
     stage.settle()
