@@ -179,13 +179,15 @@ class TeachView(View):
             return
         suffix = tr(" (taught)")
         title, ratings = layer.name().removesuffix(suffix) + suffix, teaching.read_ratings(layer)
-        before = Snapshot(layer)
+        before, old_id = Snapshot(layer), layer.id()
 
         def add(new: QgsVectorLayer, lesson: str) -> None:
             new.setName(title)
             new.setCustomProperty(teaching.LESSON, lesson)
             teaching.write_ratings(new, ratings)
             QgsProject.instance().addMapLayer(new)
+            if (old := QgsProject.instance().layerTreeRoot().findLayer(old_id)) is not None:
+                old.setItemVisibilityChecked(False)
 
         def compare(new: QgsVectorLayer, warnings: list[str]) -> None:
             after = Snapshot(new)

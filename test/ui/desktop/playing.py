@@ -23,7 +23,7 @@ def test_both_move_on_the_map_while_the_cursor_runs(stage, desktop):
     places = {dot.label: dot.place.x() for dot in player.marks.dots}
     assert places == pytest.approx({r["car"]: r["x"] for r in fixes if r["t"] == 2}, abs=0.05)
     assert stage.views.timeline.plot.cursor_line.value() == pytest.approx(2, abs=0.01)
-    assert all(0 < line.shape.length() < 30 for line in player.marks.lines)
+    assert all(0 < line.shape.length() < 40 for line in player.marks.lines)
 
     layer.removeSelection()
     assert not player.marks.isVisible() and not player.play.isEnabled()

@@ -107,7 +107,7 @@ def test_mirrored_signatures_are_aligned(stage):
     renamed = points.getFeatures("situation = 2 and car = 'k'")
     car = points.fields().lookupField("car")
     points.dataProvider().changeAttributeValues({fix.id(): {car: "z"} for fix in renamed})
-    layer, view = stage.run("sesicluster", points, **suited), stage.views
+    layer, view = stage.run("sesicluster", points, MEASURE="frequency", **suited), stage.views
     stage.show("dendrogram")
     layer.selectByExpression("scene <= 3")
     assert len(set(selected(layer, "signature"))) == 2
