@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsGeometry
+from qgis.core import QgsGeometry, QgsRectangle
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QElapsedTimer, Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QHBoxLayout, QSlider, QWidget
@@ -28,7 +28,9 @@ class Player(QWidget):
 
     def __init__(self, model: PanelModel, canvas: QgsMapCanvas) -> None:
         super().__init__()
-        self._model = model
+        self._model, self._canvas = model, canvas
+        self._extents: tuple[QgsRectangle, ...] = ()
+        """Of the map, before and after playing has zoomed it."""
         self.marks = Marks(canvas)
         self.marks.setZValue(self.marks.zValue() + 1)
         self._playing: tuple[Movement, Cast] | None = None
@@ -62,6 +64,10 @@ class Player(QWidget):
         self.play.setEnabled(len(self._model.selection) > 0)
         if was:
             self._model.played.emit(None)
+            before, zoomed = self._extents
+            if before != zoomed == self._canvas.extent():
+                self._canvas.setExtent(before)
+                self._canvas.refresh()
 
     def _toggle(self) -> None:
         if self._timer.isActive():
@@ -88,7 +94,9 @@ class Player(QWidget):
             return False
         self._playing = movement, cast
         paths = movement.paths(cast.objects, cast.start_us, cast.end_us)
+        before = self._canvas.extent()
         self.marks.bring_into_view(movement.layer.crs, QgsGeometry.collectGeometry(paths))
+        self._extents = before, self._canvas.extent()
         self._show()
         return True
 

@@ -36,7 +36,9 @@ def test_close_calls_in_the_harbour(analyst, stage, desktop):
     )
     assert stage.views.timeline.timeline is not None
     analyst.look("fastest")
+    extent = stage.canvas.extent()
     assert analyst.play() == [fastest["id_k"], fastest["id_l"]]
+    assert stage.canvas.extent().width() == pytest.approx(extent.width())
     assert f"Timeline of k = {fastest['id_k']} and l = {fastest['id_l']}" in analyst.print()
 
     desktop.click(stage.views.find)

@@ -103,7 +103,8 @@ def test_two_signatures_come_with_their_difference(stage):
 
 def test_mirrored_signatures_are_aligned(stage):
     points, suited = stage.sample("traffic")
-    points = stage.project.addMapLayer(points.materialize(QgsFeatureRequest()))
+    points, plane = stage.project.addMapLayer(points.materialize(QgsFeatureRequest())), points.crs()
+    points.setCrs(plane)
     renamed = points.getFeatures("situation = 2 and car = 'k'")
     car = points.fields().lookupField("car")
     points.dataProvider().changeAttributeValues({fix.id(): {car: "z"} for fix in renamed})
