@@ -37,6 +37,8 @@ def spike_limits(motion: Motion, detours: Detours) -> np.ndarray:
     doubtful = motion.edge[out] | motion.edge[back] | stay | (sparse & ~travels) | (evidence < 2)
     unrecorded = np.maximum(*seconds) > FAR_BEYOND * np.maximum(*around)
     lifelike = smooth | (doubtful & unrecorded & (back - out > 1))
+    if motion.on_earth:  # one step tells nothing against a jump that never comes back
+        lifelike |= (motion.edge[out] | motion.edge[back]) & (evidence < 2)
     cases = [lifelike, doubtful & ~travels, doubtful]
     if motion.on_earth:
         possible = [FLYING_M_S, DRIVING_M_S, np.clip(2 * limit, _RUNNING_M_S, DRIVING_M_S)]

@@ -18,6 +18,7 @@ from ..field_types import DOUBLE
 from .batches import NeedsProvider, RowBatch, batch_of, no_geometry
 from .layers import LayerFile
 from .points import Points
+from .quotes import refuse_hidden_rows
 
 _BATCH_ROWS = 4096
 _UNDERSTOOD = {
@@ -83,7 +84,11 @@ def text_batches(
                 if points.selection is not None:
                     fids = np.array([row[-1] for row in batch], np.int64) + skipped
                 yield RowBatch(xyzm, columns, fids=fids)
-    except (OSError, csv.Error, LookupError, ValueError):
+    except csv.Error:
+        if not points.subset:
+            refuse_hidden_rows(file, points.total)
+        raise NeedsProvider from None
+    except (OSError, LookupError, ValueError):
         raise NeedsProvider from None
     if points.subset:
         return

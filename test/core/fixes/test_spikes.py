@@ -148,3 +148,11 @@ def test_two_ships_with_one_id_are_refused(seed):
     xy[np.random.default_rng(seed).random(60) < 0.5 if seed else slice(None, None, 2)] += 50_000
     with pytest.raises(InputError, match=r'"0" keeps jumping.*`ids`'):
         dropped(xy, 30, True)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "km"), [([0, 200, 300, 500], [0, 40, 40, 80]), ([0, 100, 300], [21, 1, 1])]
+)
+def test_the_ends_of_a_briefly_seen_aircraft_stay(seconds, km):
+    lat = 50 + np.array(km) / 111
+    assert not build_tracks([1] * len(km), seconds, [8] * len(km), lat, geographic=True).skipped

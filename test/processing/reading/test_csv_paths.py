@@ -66,10 +66,11 @@ def test_expressions_see_numbers(texts, condition, through_features, tmp_path):
     assert {(row["id_k"], row["id_l"]) for row in rows} == {("a", "b"), ("a", "c")}
 
 
-def test_a_quotation_mark_cannot_hide_rows(tmp_path):
+@pytest.mark.parametrize("address", ["{}", "delimitedtext://file://{}?xField=lon&yField=lat"])
+def test_a_quotation_mark_cannot_hide_rows(address, tmp_path):
     path = saved(tmp_path, lambda name, step: '"BIG' * ((name, step) == ("b", 5)))
     with pytest.raises(QgsProcessingException, match=r"quotation mark.*line 27"):
-        inspect(path)
+        inspect(address.format(path))
 
 
 def test_a_value_may_span_lines(tmp_path):
