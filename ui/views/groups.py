@@ -52,23 +52,26 @@ class GroupsView(View):
             self.readout.rest(f"{count} {hint}")
 
     def _spells(self, result: Result) -> Spells:
-        """An object's lane comes next to those of its first group."""
+        """An object's lane comes next to those of its first party."""
         if result.periods_us is None:
             raise InputError("{why}", why=result.problems.get("periods_us", ""))
         self._parties = np.nan_to_num(result.numbers("party")).astype(np.int64)
         lanes: dict[tuple[str, str], int] = {}
+        start_us, end_us = result.periods_us
+        party = np.unique(self._parties, return_inverse=True)[1]
+        first_us = np.full(len(party), start_us.max(initial=0))
+        np.minimum.at(first_us, party, start_us)
         spells = [
             (row, lanes.setdefault((result.text("scene", row), name), len(lanes)))
-            for row in np.lexsort((self._parties, result.periods_us[0])).tolist()
+            for row in np.lexsort((start_us, party, first_us[party])).tolist()
             for name in result.objects(row)
         ]
         if not spells:
             raise InputError("The layer no longer says who is in its groups.")
         self.row, lane = np.array(spells, np.int64).T
-        start_us, end_us = result.periods_us[:, self.row]
         colour = (self._parties[self.row] - 1) % len(palette.SERIES)
         names = [" · ".join(filter(None, whose)) for whose in lanes]
-        return Spells(names, lane, start_us, end_us, colour, palette.SERIES)
+        return Spells(names, lane, start_us[self.row], end_us[self.row], colour, palette.SERIES)
 
     def _describe(self, rows: np.ndarray) -> str:
         if (result := self._result) is None or result.periods_us is None:
