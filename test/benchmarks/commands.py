@@ -1,6 +1,6 @@
 """Whole `qgis_process` runs, from file to result: time and peak memory.
 
-Name the parts to run: headline, memory, sampled, sizes. The made-up files are kept between runs.
+Name the parts to run: headline, memory, sampled. The made-up files are kept between runs.
 """
 
 import os
@@ -27,6 +27,7 @@ def source(name, make_columns, suffix, dates=True):
     """The INPUT of a file of points in UTM, with date-times or seconds, in order of time."""
     text, package = FOLDER / f"{name}.csv", FOLDER / f"{name}.gpkg"
     if not text.exists():
+        FOLDER.mkdir(exist_ok=True)
         ids, seconds, x, y = make_columns()
         times = np.datetime64("2024-06-01T12") + (seconds * 1000).round().astype("timedelta64[ms]")
         times = times if dates else seconds.round(3)
@@ -120,41 +121,13 @@ def sampled():
         row(f"Over 200,000 signatures, QTC_{calculus}", f"{seconds:.0f} s", f"{peak / 1e9:.1f} GB")
 
 
-def sizes():
-    near = "MAX_DISTANCE=10"
-    jobs = [
-        ("inspecttracks", "crowd", "SKIPPED=@skipped.gpkg"),
-        ("findencounters", "crowd", near, "REPORT=@report.html"),
-        ("findgroups", "crowd", near, "REPORT=@report.html"),
-        ("association", "crowd", near, "REPORT=@report.html"),
-        ("qtclabel", "crowd", near, "ENCOUNTERS=@encounters.gpkg"),
-        ("findpattern", "crowd", near),
-        ("sesicluster", "crowd", near, "REPORT=@report.html"),
-        ("hypersesi", "team", "WINDOW=10", "REPORT=@report.html"),
-        ("cdtw", "trips", "TRAJECTORIES=@lines.gpkg"),
-        ("fuzzysimilarity", "trips", "TRAJECTORIES=@lines.gpkg", "REPORT=@report.html"),
-    ]
-    files = {
-        "crowd": lambda scale, suffix: crowd_file(500 * scale, 200, suffix),
-        "team": lambda scale, suffix: team_file(100_000 * scale, suffix),
-        "trips": lambda scale, suffix: crowd_file(100 * scale, 50, suffix),
-    }
-    row("Algorithm", "Data", "GeoPackage", "× 10", "CSV × 10")
-    for algorithm, data, *options in jobs:
-        runs = [
-            command(
-                f"movesig:{algorithm}", files[data](scale, suffix), *FIELDS, f"CRS={CRS}", *options
-            )
-            for suffix, scale in (("gpkg", 1), ("gpkg", 10), ("csv", 10))
-        ]
-        title = f"`{algorithm}`" + (" with its report" if "REPORT" in options[-1] else "")
-        row(title, data, *(f"{seconds:.1f} s, {peak / 1e6:,.0f} MB" for seconds, peak in runs))
+def enable_plugin():
+    os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(FOLDER / "profile")
+    subprocess.run([QGIS_PROCESS, "plugins", "enable", "movesig"], capture_output=True)
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(FOLDER / "profile")
-    subprocess.run([QGIS_PROCESS, "plugins", "enable", "movesig"], capture_output=True)
-    parts = {part.__name__: part for part in (headline, memory, sampled, sizes)}
+    enable_plugin()
+    parts = {part.__name__: part for part in (headline, memory, sampled)}
     for name in sys.argv[1:] or parts:
         parts[name]()

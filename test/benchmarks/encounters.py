@@ -3,20 +3,17 @@
 Name the parts to run: postgis, growth, day. The made-up file is kept between runs.
 """
 
-import os
-import subprocess
 import sys
 import tracemalloc
 
 import numpy as np
 
 from movesig.core import api, ragged
-from movesig.test.benchmarks.commands import FOLDER, command
+from movesig.test.benchmarks.commands import FOLDER, command, enable_plugin
 from movesig.test.benchmarks.timing import race, row
 from movesig.test.support import postgis as database
 from movesig.test.support.coast import coast
 from movesig.test.support.data import DATASETS
-from movesig.test.support.headless import QGIS_PROCESS
 
 RANGE_M = 200
 LINES = """
@@ -106,6 +103,7 @@ def coast_file(vessels):
     """In order of time, with MarineCadastre's first columns."""
     path = FOLDER / f"coast-{vessels}.csv"
     if not path.exists():
+        FOLDER.mkdir(exist_ok=True)
         ids, seconds, longitude, latitude = coast(vessels)
         times = np.datetime64("2024-06-01") + seconds.astype("timedelta64[s]")
         with path.with_suffix(".part").open("w") as file:
@@ -130,9 +128,7 @@ def day(vessels=5000):
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(FOLDER / "profile")
-    subprocess.run([QGIS_PROCESS, "plugins", "enable", "movesig"], capture_output=True)
+    enable_plugin()
     parts = {part.__name__: part for part in (postgis, growth, day)}
     for name in sys.argv[1:] or parts:
         parts[name]()
