@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kinematics import dot, length
+from ..space import MEAN_RADIUS_M, Space
 
 
 class Strides(NamedTuple):
@@ -26,7 +27,9 @@ class Strides(NamedTuple):
         return cls(move, lengths, move * (1 / np.where(lengths > 0, lengths, np.inf)))
 
 
-def step_indices(k: Strides, l: Strides, rounding: float) -> tuple[float, float, float, float]:
+def step_indices(
+    k: Strides, l: Strides, space: Space, rounding: float
+) -> tuple[float, float, float, float]:
     """`cr`, `di`, `di_theta` and `di_dist`; NaN without a step."""
     if not len(k.length):
         return np.nan, np.nan, np.nan, np.nan
@@ -34,7 +37,16 @@ def step_indices(k: Strides, l: Strides, rounding: float) -> tuple[float, float,
     direction = dot(k.heading, l.heading) + (both == 0)
     displacement = 1 - abs(k.length - l.length) / np.where(both > 0, both, 1)
     cr = correlation(k.move, l.move, rounding)
+    if space is Space.EARTH and (_only_curves(k.move) or _only_curves(l.move)):
+        cr = np.nan
     return cr, (direction * displacement).mean(), direction.mean(), displacement.mean()
+
+
+def _only_curves(moves: np.ndarray) -> bool:
+    """Whether they vary as little as those of a steady course over the Earth's curve."""
+    mean = moves.mean(axis=1)
+    radians = np.linalg.norm(mean) * moves.shape[1] / MEAN_RADIUS_M
+    return bool(np.sqrt(moves.var(axis=1).sum()) < np.linalg.norm(mean) * radians / 3)
 
 
 def correlation(a: np.ndarray, b: np.ndarray, rounding: float) -> float:

@@ -99,7 +99,7 @@ class Company:
         return (
             *(k, l, min(fixes.k_us[0], fixes.l_us[0]), max(fixes.k_us[-1], fixes.l_us[-1])),
             *(count, together / count, 2 * together / all_fixes),
-            *step_indices(*strides, rounding),
+            *step_indices(*strides, self.pairs.tracks.space, rounding),
             *by_chance(fixes, reach, self.rule.shifts, self.rule.seed),
             delay_s(fixes, *strides),
         )

@@ -6,7 +6,6 @@ at the pair's own scale, so a wider range neither joins nor adds any of the near
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,14 +40,6 @@ class Approaches(Spans):
     closest_us: np.ndarray
     apart: np.ndarray
     """The greatest distance since the one before. NaN if not yet known."""
-
-    def __getitem__(self, which: np.ndarray | slice) -> Approaches:
-        return Approaches(*(values[which] for values in vars(self).values()))
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Approaches]) -> Approaches:
-        none = [np.empty(0, dtype) for dtype in (*[np.int64] * 4, float, np.int64, float)]
-        return cls(*map(np.concatenate, zip(none, *(vars(part).values() for part in parts))))
 
 
 def find_approaches(pairs: Pairs, progress: Progress) -> Approaches:
@@ -139,7 +130,7 @@ def _lapses(pairs: Pairs, dips: Approaches, progress: Progress) -> np.ndarray:
     lapses = Spans(dips.k[after], dips.l[after], dips.end_us[after - 1], dips.start_us[after])
     pair = PairPaths(pairs.motion, lapses.k, lapses.l)
     apart[after] = pair.distance((lapses.start_us + lapses.end_us) // 2)
-    lasting = lapses.end_us > lapses.start_us
+    lasting = lapses.duration_us > 0
     if pairs.rule.min_duration_s:
         apart[after[lasting]] = np.inf
 
@@ -150,10 +141,10 @@ def _lapses(pairs: Pairs, dips: Approaches, progress: Progress) -> np.ndarray:
 
     def measure(batch: slice) -> None:
         some = lapses[batch]
-        fix_us = (paths.time_us[paths.fix_before(side, some.start_us)] for side in (some.k, some.l))
-        moments = replace(some, start_us=np.maximum(*fix_us)).moments(paths)
+        moments = some.in_whole_steps(paths).moments(paths)
         line = moments.l - moments.k
-        lapsing = moments.time_us >= np.repeat(some.start_us, np.diff(moments.offsets))
+        own = some[ragged.owners(moments.offsets)]
+        lapsing = (moments.time_us >= own.start_us) & (moments.time_us <= own.end_us)
         peaks = np.sqrt(np.maximum.reduceat(dot(line, line) * lapsing, moments.offsets[:-1]))
         apart[after[batch]] = np.maximum(peaks, pairs.reach)
 

@@ -10,7 +10,6 @@ import numpy as np
 from ..clock import SECOND_US
 from ..kinematics import length
 from ..pairs.probing import PairPaths, even_times
-from ..pairs.spans import Spans
 from ..pairs.standing import SLOW_M_S
 from ..space import Space
 
@@ -104,7 +103,7 @@ def times_around(
     Else it is the end of the time that they share. The strides double from the time that the pair
     takes to cover `apart`, so fixes play no part.
     """
-    paths, shared = pair.motion.paths, Spans.shared(pair.motion.paths, pair.k, pair.l)
+    paths, shared = pair.motion.paths, pair.spans
     k_then, l_then = paths.at(pair.k, at_us), paths.at(pair.l, at_us)
     k_move, l_move = pair.moves(*pair.shared(at_us - _INSTANT_US, at_us + _INSTANT_US))
     dash = np.max([length(move) for move in (k_move, l_move, k_move - l_move)], axis=0)
@@ -121,7 +120,10 @@ def times_around(
         (short_us, past_us), some = away_us[:, pending], row[pending]
         onward_us = np.minimum(np.maximum(2 * short_us, stride_us[pending]), room_us[pending])
         next_us = np.round(np.where(np.isinf(past_us), onward_us, (short_us + past_us) / 2))
-        time_us = at_us[some] + way[pending] * next_us.astype(np.int64)
+        # Floats round times that lie centuries apart, which must not lead past the paths' ends.
+        time_us = at_us[some] + way[pending] * np.minimum(
+            next_us.astype(np.int64), room_us[pending]
+        )
         k, l = paths.at(pair.k[some], time_us), paths.at(pair.l[some], time_us)
         travel = np.maximum(length(k - k_then[:, some]), length(l - l_then[:, some]))
         share = np.maximum(length(l - k) / apart[some], travel / moved[some])
@@ -133,4 +135,4 @@ def times_around(
 
     short_us, past_us = np.minimum(away_us, room_us)
     found_us = short_us + (past_us - short_us) * (1 - shares[0]) / (shares[1] - shares[0])
-    return (at_us[row] + way * np.round(found_us).astype(np.int64)).reshape(2, -1)
+    return (at_us[row] + way * np.round(found_us).astype(np.int64).clip(0, room_us)).reshape(2, -1)

@@ -81,9 +81,8 @@ def find_encounters(pairs: Pairs, progress: Progress = silent) -> EncounterTable
     [[51.5], [45.0], ['crossing'], ['k']]
     """
     found = find_approaches(pairs, portion(progress, 0, 0.8))
-    duration_us = found.end_us - found.start_us
-    longest_s = duration_us.max() / SECOND_US if len(found) else np.nan
-    found = found[duration_us >= round(pairs.rule.min_duration_s * SECOND_US)]
+    longest_s = found.duration_us.max() / SECOND_US if len(found) else np.nan
+    found = found[found.duration_us >= round(pairs.rule.min_duration_s * SECOND_US)]
 
     def manner(start: int) -> Columns:
         some = found[start : start + _BLOCK]

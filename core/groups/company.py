@@ -12,7 +12,7 @@ from ..kinematics import dot, length
 from ..pairs.approach import closest_approaches, quadratic_roots
 from ..pairs.motion import Motion
 from ..pairs.probing import PairPaths
-from ..pairs.spans import Moments, Spans
+from ..pairs.spans import Moments
 from .periods import Periods
 
 LEGS = 30
@@ -159,10 +159,8 @@ class Company:
 
 def _moments(motion: Motion, periods: Periods) -> Moments:
     """The start, the fixes of either path, and the end."""
-    paths, sides = motion.paths, (periods.k, periods.l)
-    before = (paths.time_us[paths.fix_before(side, periods.start_us)] for side in sides)
-    after = (paths.time_us[paths.fix_after(side, periods.end_us)] for side in sides)
-    moments = Spans(*sides, np.maximum(*before), np.minimum(*after)).moments(paths)
+    paths = motion.paths
+    moments = periods.in_whole_steps(paths).moments(paths)
     first, last = moments.offsets[:-1], moments.offsets[1:] - 1
     for end, step, time_us in (first, first, periods.start_us), (last, last - 1, periods.end_us):
         moments.time_us[end] = time_us

@@ -31,8 +31,7 @@ def find_links(pairs: Pairs, progress: Progress = silent) -> Periods:
     near = Periods.concatenate(pairs.map(partial(_near, pairs), [limit], portion(progress, 0, 0.5)))
     near = cancellable(partial(_bridged, pairs, near, False), portion(progress, 0.5, 0.5))
 
-    spans = Spans(near.k, near.l, near.start_us, near.end_us)
-    batches = spans.batches(spans.sizes(motion.paths) + _STEPS_PER_PERIOD, _BATCH_STEPS)
+    batches = near.batches(near.sizes(motion.paths) + _STEPS_PER_PERIOD, _BATCH_STEPS)
     judging = portion(progress, 0.5, 0.9)
     found = map_blocks(lambda rows: links_within(motion, near[rows]), batches, judging)
     links = Periods.concatenate(list(found))

@@ -2,41 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import ragged
+from ..pairs.spans import Spans
 
 
 @dataclass(frozen=True)
-class Periods:
-    k: np.ndarray
-    """Paths of the motion."""
-    l: np.ndarray
-    start_us: np.ndarray
-    end_us: np.ndarray
+class Periods(Spans):
     distance: np.ndarray
     """How far apart the two usually are, once that is known."""
     travel: np.ndarray
     """How far they go together, once that is known."""
-
-    def __len__(self) -> int:
-        return len(self.k)
-
-    def __getitem__(self, which: np.ndarray | slice) -> Periods:
-        return Periods(*(getattr(self, column.name)[which] for column in fields(self)))
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Periods]) -> Periods:
-        none = np.empty(0, np.int64)
-        parts = [cls(none, none, none, none, np.empty(0), np.empty(0)), *parts]
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
-
-    @property
-    def duration_us(self) -> np.ndarray:
-        return self.end_us - self.start_us
 
     def during(self, start_us: np.ndarray, end_us: np.ndarray) -> Periods:
         return replace(self, start_us=start_us, end_us=end_us)

@@ -117,12 +117,8 @@ class PairPaths:
 
     def closest_us(self, start_us: np.ndarray, end_us: np.ndarray) -> np.ndarray:
         """The closest approach in the steps that touch each period, which must not be empty."""
-        paths, sides = self.motion.paths, (self.k, self.l)
-        spans = Spans(
-            *sides,
-            np.maximum(*(paths.time_us[paths.fix_before(side, start_us)] for side in sides)),
-            np.minimum(*(paths.time_us[paths.fix_after(side, end_us)] for side in sides)),
-        )
+        paths = self.motion.paths
+        spans = Spans(self.k, self.l, start_us, end_us).in_whole_steps(paths)
         found = [np.empty(0, np.int64)]
         for batch in spans.batches(spans.sizes(paths), _BATCH_STEPS):
             moments = spans[batch].moments(paths)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from .. import ragged
 from ..paths import Paths
+
+AnySpans = TypeVar("AnySpans", bound="Spans")
 
 
 class Moments(NamedTuple):
@@ -43,7 +46,10 @@ class Moments(NamedTuple):
 
 @dataclass(frozen=True)
 class Spans:
-    """Each starts and ends at a fix of one of its paths."""
+    """Paths k and l between two times. Subclasses add further arrays.
+
+    `moments` needs times at which either path has a fix; `in_whole_steps` gives such.
+    """
 
     k: np.ndarray
     l: np.ndarray
@@ -59,8 +65,25 @@ class Spans:
     def __len__(self) -> int:
         return len(self.k)
 
-    def __getitem__(self, which: np.ndarray | slice) -> Spans:
-        return Spans(self.k[which], self.l[which], self.start_us[which], self.end_us[which])
+    def __getitem__(self: AnySpans, which: np.ndarray | slice) -> AnySpans:
+        return type(self)(*(values[which] for values in vars(self).values()))
+
+    @classmethod
+    def concatenate(cls: type[AnySpans], parts: Sequence[AnySpans]) -> AnySpans:
+        whole = [each.name in ("k", "l") or each.name.endswith("_us") for each in fields(cls)]
+        none = [np.empty(0, np.int64 if is_whole else float) for is_whole in whole]
+        return cls(*map(np.concatenate, zip(none, *(vars(part).values() for part in parts))))
+
+    @property
+    def duration_us(self) -> np.ndarray:
+        return self.end_us - self.start_us
+
+    def in_whole_steps(self, paths: Paths) -> Spans:
+        """Widened to the nearest fixes of either path."""
+        sides = self.k, self.l
+        before = (paths.time_us[paths.fix_before(side, self.start_us)] for side in sides)
+        after = (paths.time_us[paths.fix_after(side, self.end_us)] for side in sides)
+        return Spans(*sides, np.maximum(*before), np.minimum(*after))
 
     def fixes(self, paths: Paths) -> tuple[np.ndarray, np.ndarray]:
         """(2, spans), for k and l: the fix in force at the start, and how many ever are."""
@@ -72,11 +95,11 @@ class Spans:
     def sizes(self, paths: Paths) -> np.ndarray:
         """About how many fixes the denser path has: the steps, or at least half of them."""
         rate = (np.diff(paths.offsets) - 1) / np.maximum(paths.end_us - paths.start_us, 1)
-        return 1 + (self.end_us - self.start_us) * np.maximum(rate[self.k], rate[self.l])
+        return 1 + self.duration_us * np.maximum(rate[self.k], rate[self.l])
 
     def batches(self, sizes: np.ndarray, budget: int) -> list[slice]:
         # `moments` lays spans end to end on one clock, which must not overflow.
-        return ragged.batches(sizes + (self.end_us - self.start_us) / 2**61 * budget, budget)
+        return ragged.batches(sizes + self.duration_us / 2**61 * budget, budget)
 
     def split(self, paths: Paths, most_fixes: int) -> tuple[np.ndarray, Spans, np.ndarray]:
         """Pieces of about `most_fixes` or fewer: the span of each, the pieces, their sizes."""
@@ -101,7 +124,7 @@ class Spans:
         k_us[ragged.offsets_of(k_count)[:-1]] = self.start_us
         l_us[ragged.offsets_of(l_count)[:-1]] = self.start_us
         # On a clock that runs on through all spans, one sort merges the fixes of every pair.
-        clock_starts = ragged.offsets_of(self.end_us - self.start_us + 1)
+        clock_starts = ragged.offsets_of(self.duration_us + 1)
         shift = clock_starts[:-1] - self.start_us
         clock = np.append(k_us + np.repeat(shift, k_count), l_us + np.repeat(shift, l_count))
         order = np.argsort(clock, kind="stable")

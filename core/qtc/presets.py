@@ -227,5 +227,5 @@ PRESETS = {
     "pass a standing object": Preset("(- 0) ... (+ 0)", partial(_passes, kind=_passing_by), True),
     "follow": Preset("(- +)!", _follows),
     "approach and stay": Preset("(- [-0]) ... (0 0)!", partial(_halves, way=-1), has_stay=True),
-    "split up": Preset("(0 0)! ... (+ [0+])!", partial(_halves, way=1), has_stay=True),
+    "split up": Preset("(0 0)! ... (+ [0+])", partial(_halves, way=1), has_stay=True),
 }

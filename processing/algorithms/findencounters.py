@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +8,6 @@ from ...core.encounters.table import EncounterTable, find_encounters
 from ...core.language import tr
 from ...core.pairs.rule import EncounterRule
 from ...core.pairs.search import Pairs
-from ...core.qtc.pairing import pair_up
-from ...core.qtc.rule import PairRule
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.base import Total
 from ..parameters.outputs import MULTI_LINES, POINTS, FileOutput, LayerOutput
@@ -18,8 +15,8 @@ from ..parameters.pairs import ENCOUNTERS
 from ..parameters.values import Seconds
 from ..reports.encounters import encounter_report
 from ..results.encounters import path_tables, point_tables
-from ..results.pairs import PairedLayer
 from ..run import Run
+from .pairing import read_pairs
 
 
 class FindEncounters(MovementAlgorithm):
@@ -78,15 +75,11 @@ class FindEncounters(MovementAlgorithm):
     PARAMETERS = (ENCOUNTERS, MIN_DURATION, OUTPUT, PATHS, REPORT, ENCOUNTER_COUNT)
 
     def compute(self, run: Run) -> None:
-        rule = PairRule(**vars(ENCOUNTERS.rule(run)))
-        rule = replace(rule, min_duration_s=self.MIN_DURATION.read(run))
-        layer = ENCOUNTERS.read(run.stage(0, 35))
-        pairs = pair_up(layer.tracks, rule, layer.focus, run.stage(35, 45).progress)
-        ENCOUNTERS.write(run, pairs)
+        lasting_s = self.MIN_DURATION.read(run)
+        paired, pairs = read_pairs(run.stage(0, 45), ENCOUNTERS, min_duration_s=lasting_s)
         found = find_encounters(pairs, run.stage(45, 80).progress)
         _log(run.stage(80, 80), pairs, found)
         self.ENCOUNTER_COUNT.write(run, len(found))
-        paired = PairedLayer(layer, pairs)
         self.OUTPUT.write_parts(run.stage(80, 88), point_tables(paired, found), len(found))
         if self.PATHS.is_set(run):
             self.PATHS.write_parts(run.stage(88, 98), path_tables(paired, found), len(found))

@@ -1,13 +1,10 @@
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...core.groups.table import Groups, find_groups
 from ...core.language import tr
 from ...core.pairs.rule import EncounterRule
-from ...core.pairs.search import find_pairs
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.base import Total
 from ..parameters.outputs import LINES, NO_GEOMETRY, FileOutput, LayerOutput
@@ -15,8 +12,8 @@ from ..parameters.pairs import ENCOUNTERS
 from ..parameters.values import Count, Seconds
 from ..reports.groups import group_report
 from ..results.groups import group_tables, member_tables
-from ..results.pairs import PairedLayer
 from ..run import Run
+from .pairing import read_pairs
 
 
 class FindGroups(MovementAlgorithm):
@@ -80,15 +77,12 @@ class FindGroups(MovementAlgorithm):
     )
 
     def compute(self, run: Run) -> None:
-        rule = replace(ENCOUNTERS.rule(run), min_duration_s=self.MIN_DURATION.read(run))
-        layer = ENCOUNTERS.read(run.stage(0, 35))
-        pairs = find_pairs(layer.tracks, rule, layer.focus, run.stage(35, 45).progress)
-        ENCOUNTERS.write(run, pairs)
+        lasting_s = self.MIN_DURATION.read(run)
+        paired, pairs = read_pairs(run.stage(0, 45), ENCOUNTERS, min_duration_s=lasting_s)
         groups = find_groups(pairs, self.MIN_SIZE.read(run), run.stage(45, 85).progress)
         _log(run, groups)
         self.GROUP_COUNT.write(run, len(groups))
         self.PARTY_COUNT.write(run, groups.party.max(initial=0))
-        paired = PairedLayer(layer, pairs)
         self.OUTPUT.write_parts(run.stage(85, 93), group_tables(paired, groups), len(groups))
         if self.MEMBERS.is_set(run):
             tables = member_tables(paired, groups)
@@ -105,7 +99,7 @@ def _log(run: Run, groups: Groups) -> None:
         )
         return
     run.log(
-        "Groups: {count:,}, in {parties:,} parties. The largest has {size:,} members. "
+        "Groups: {count:,}. Parties: {parties:,}. The largest has {size:,} members. "
         "{members:,} of the {objects:,} objects are ever in one.",
         count=len(groups),
         parties=groups.party.max(),

@@ -87,9 +87,9 @@ class EncounterInput(Group):
             *(self.MAX_GAP, self.MAX_DISTANCE_USED, self.STILL_SPEED_USED),
         )
 
-    def rule(self, run: Run) -> EncounterRule:
+    def rule(self, run: Run) -> PairRule:
         distance_m = self.MAX_DISTANCE.read_if_set(run)
-        return EncounterRule(
+        return PairRule(
             max_distance_m=self.MAX_DISTANCE.default if distance_m is None else distance_m,
             still_speed_m_s=self.STILL_SPEED.read_if_set(run),
             max_gap_s=self.MAX_GAP.read(run),
@@ -173,7 +173,8 @@ class PairInput(EncounterInput):
 
     def rule(self, run: Run) -> PairRule:
         return replace(
-            PairRule(self.CALCULUS.read(run), **vars(super().rule(run))),
+            super().rule(run),
+            calculus=self.CALCULUS.read(run),
             min_duration_s=self.MIN_DURATION.read(run),
             step_s=self.STEP.read(run),
             reference=self.REFERENCE.read(run),

@@ -10,12 +10,12 @@ from ...core import ragged
 from ...core.association.network import SIGNIFICANT, Network
 from ...core.clustering.linkage import average_linkage
 from ...core.language import tr
-from ...core.space import Space
 from ..results.association import LINK_LEGEND, NODE_LEGEND, link_ends
 from ..results.pairs import PairedLayer
 from ..run import Run
 from .map_figure import MapLayer, backdrop, evenly, map_figure
-from .page import Figure, plain, render
+from .page import Figure, plain
+from .pair_page import LEGEND_ABOVE, metres, object_name, on_time_axis, render_pairs
 
 _LISTED = 20
 _FOLLOWED = 4
@@ -27,14 +27,11 @@ _WIDTHS = 0.7, 1.6, 2.8, 4.0
 
 
 def association_report(run: Run, paired: PairedLayer, network: Network) -> str:
-    range_m = network.company.rule.max_distance_m
-    return render(
+    return render_pairs(
         "association.html",
         run,
-        {"MAX_DISTANCE": f"{range_m:g}"},
-        layer=paired.layer,
+        paired,
         network=network,
-        range_m=range_m,
         expected=SIGNIFICANT * network.possible_pairs,
         on_map=_ON_MAP,
         in_matrix=_IN_MATRIX,
@@ -47,11 +44,7 @@ class _Page:
 
     def __init__(self, network: Network) -> None:
         self.network, self.rows, tracks = network, network.rows, network.tracks
-        self.metres = " m" if tracks.space is Space.EARTH else ""
-        self.names = [
-            str(name) if len(tracks.scene_ids) == 1 else f"{scene} · {name}"
-            for scene, name in zip(tracks.scene_ids[tracks.scene], tracks.ids)
-        ]
+        self.names = [object_name(tracks, at) for at in range(len(tracks))]
         beyond_chance = self.rows["prox"] - np.nan_to_num(self.rows["prox_chance"])
         self.ranked = np.lexsort((-self.rows["prox"], -beyond_chance, ~network.significant))
 
@@ -142,7 +135,7 @@ class _Page:
         layout = {
             "height": 440,
             "hovermode": "closest",
-            "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+            "legend": LEGEND_ABOVE,
             "xaxis": {**axis, "title": {"text": tr("Together by chance")}},
             "yaxis": {**axis, "title": {"text": tr("Together as observed")}},
         }
@@ -167,14 +160,13 @@ class _Page:
         # Long records show the closest of every few fixes, so that no meeting is lost.
         offsets = evenly(len(apart) + 1, _MOST_TIMES + 1)
         shown = ragged.first_minima(apart, offsets)
-        times = tracks.clock.values(fixes.time_us[shown])
         dots = {
-            "x": times if tracks.clock.numeric else times.astype(str),
+            "x": on_time_axis(tracks.clock, fixes.time_us[shown]),
             "y": [float(f"{value:.4g}") for value in apart[shown]],
             "mode": "markers",
             "marker": {"color": NODE_LEGEND[True][0], "size": 3 if len(shown) > 200 else 5},
         }
-        title = tr("Distance (m)") if self.metres else tr("Distance")
+        title = tr("Distance (m)") if metres(tracks) else tr("Distance")
         layout: dict[str, Any] = {
             "height": 220,
             "xaxis": {"zeroline": False},

@@ -10,12 +10,12 @@ from ...core import ragged
 from ...core.encounters.kinds import Kind
 from ...core.encounters.table import EncounterTable
 from ...core.language import tr
-from ...core.space import Space
 from ..results.encounters import LEGEND
 from ..results.pairs import PairedLayer
 from ..run import Run
 from .map_figure import MapLayer, backdrop, evenly, map_figure
-from .page import Figure, plain, render
+from .page import Figure, plain
+from .pair_page import LEGEND_ABOVE, metres, on_time_axis, render_pairs, time_axis, time_text
 
 _BINS = 24
 _LISTED = 15
@@ -23,18 +23,8 @@ _MOST_DOTS = 500
 
 
 def encounter_report(run: Run, paired: PairedLayer, found: EncounterTable) -> str:
-    page = _Page(found)
-    range_m = paired.pairs.rule.max_distance_m
-    return render(
-        "encounters.html",
-        run,
-        {"MAX_DISTANCE": f"{range_m:g}"},
-        layer=paired.layer,
-        found=found,
-        range_m=range_m,
-        pairs=int(ragged.changes(found.k, found.l).sum()),
-        page=page,
-    )
+    pairs = int(ragged.changes(found.k, found.l).sum())
+    return render_pairs("encounters.html", run, paired, found=found, pairs=pairs, page=_Page(found))
 
 
 class _Page:
@@ -45,8 +35,8 @@ class _Page:
         rows = {kind: np.flatnonzero(found.manner["kind"] == kind.value) for kind in LEGEND}
         self.kinds = [(*LEGEND[kind], rows[kind]) for kind in LEGEND if len(rows[kind])]
         """The colour, words and rows of each kind that occurs."""
-        on_earth = found.tracks.space is Space.EARTH
-        self.metres, self.speed_unit = (" m", " m/s") if on_earth else ("", "/s")
+        self.metres = metres(found.tracks)
+        self.speed_unit = f"{self.metres}/s"
 
     def summary(self) -> list[dict[str, Any]]:
         found = self.found
@@ -91,10 +81,8 @@ class _Page:
     def times(self) -> Figure:
         time_us, clock = self.found.closest_us, self.found.tracks.clock
         edges = np.linspace(time_us.min(), max(time_us.max(), time_us.min() + 1e6), _BINS + 1)
-        middles = clock.values((edges[:-1] + edges[1:]) / 2)
-        middles = middles if clock.numeric else np.datetime_as_string(middles, "ms")
-        title = tr("Time (UTC)") if clock.zoned else tr("Time")
-        return self._bars(time_us, edges, middles, {"title": {"text": title}})
+        middles = on_time_axis(clock, (edges[:-1] + edges[1:]) / 2)
+        return self._bars(time_us, edges, middles, time_axis(clock))
 
     def bearings(self) -> Figure | None:
         """None if no pair was under way."""
@@ -137,7 +125,7 @@ class _Page:
         layout = {
             "barmode": "stack",
             "bargap": 0.08,
-            "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+            "legend": LEGEND_ABOVE,
             "xaxis": {**axis, "automargin": True},
             "yaxis": {"title": {"text": tr("Encounters")}},
         }
@@ -145,7 +133,7 @@ class _Page:
 
     def _row(self, row: int) -> dict[str, Any]:
         found, tracks = self.found, self.found.tracks
-        k, l, closest_us = found.k[row], found.l[row], int(found.closest_us[row])
+        k, l = found.k[row], found.l[row]
         colour, words = LEGEND[Kind(found.manner["kind"][row])]
         who = {"k": tracks.ids[k], "l": tracks.ids[l], "both": tr("both"), None: ""}
         return {
@@ -153,7 +141,7 @@ class _Page:
             "scene": tracks.scene_ids[tracks.scene[k]],
             "k": tracks.ids[k],
             "l": tracks.ids[l],
-            "time": tracks.clock.text(round(closest_us, -5 if tracks.clock.numeric else -6)),
+            "time": time_text(tracks.clock, found.closest_us[row]),
             "colour": colour,
             "words": words,
             "distance": _figures(found.closest_m[row]) + self.metres,

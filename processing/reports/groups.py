@@ -11,13 +11,13 @@ from ...core.clock import SECOND_US
 from ...core.groups.table import Groups
 from ...core.language import tr
 from ...core.paths import Paths
-from ...core.space import Space
 from .. import palette
 from ..results.groups import SIZES
 from ..results.pairs import PairedLayer
 from ..run import Run
 from .map_figure import MapLayer, backdrop, evenly, map_figure
-from .page import Figure, plain, render
+from .page import Figure, plain
+from .pair_page import LEGEND_ABOVE, object_name, on_time_axis, render_pairs, time_axis, time_text
 
 _MOST_LANES = 60
 _MOST_SPELLS = 5_000
@@ -26,22 +26,11 @@ _MOST_NAMES = 8
 _LISTED = 15
 _TIMES = 300
 _ALONE = "#d3d8de"
-_LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "traceorder": "normal"}
 
 
 def group_report(run: Run, paired: PairedLayer, groups: Groups) -> str:
-    range_m = paired.pairs.rule.max_distance_m
-    return render(
-        "groups.html",
-        run,
-        {"MAX_DISTANCE": f"{range_m:g}"},
-        layer=paired.layer,
-        groups=groups,
-        range_m=range_m,
-        metres=" m" if groups.tracks.space is Space.EARTH else "",
-        members=len(np.unique(groups.members)),
-        page=_Page(groups, paired.pairs.motion.paths),
-    )
+    members, page = len(np.unique(groups.members)), _Page(groups, paired.pairs.motion.paths)
+    return render_pairs("groups.html", run, paired, groups=groups, members=members, page=page)
 
 
 class _Page:
@@ -49,6 +38,7 @@ class _Page:
 
     def __init__(self, groups: Groups, paths: Paths) -> None:
         self.groups, self.tracks, self.paths = groups, groups.tracks, paths
+        self.clock = groups.tracks.clock
         self.seconds = (groups.end_us - groups.start_us) / SECOND_US
         self.group = ragged.owners(groups.offsets)
         """Of each membership."""
@@ -96,14 +86,14 @@ class _Page:
             hover = {"hoverinfo": "text", "hovertext": np.repeat(np.array(texts, object), 3)}
             traces.append({**trace, **hover})
         names = {"tickvals": np.arange(len(objects), dtype=float), "automargin": True}
-        names["ticktext"] = [plain(self._name(each)) for each in objects]
+        names["ticktext"] = [plain(object_name(self.tracks, each)) for each in objects]
         shown_us = np.array([groups.start_us.min(), groups.end_us.max()])
         shown_us += np.ptp(shown_us) // 8 * np.array([-1, 1], np.int64)
         layout = {
             "height": 80 + row_px * len(objects),
             "showlegend": False,
             "hovermode": "closest",
-            "xaxis": {**self._time_axis(), "range": self._on_axis(shown_us)},
+            "xaxis": {**time_axis(self.clock), "range": on_time_axis(self.clock, shown_us)},
             "yaxis": {**names, "range": [len(objects), -1], "zeroline": False, "showgrid": False},
         }
         return {"data": traces, "layout": layout}, len(objects)
@@ -142,7 +132,7 @@ class _Page:
             traces.append(
                 {
                     "name": words,
-                    "x": self._on_axis(origin_us + edges.astype(np.int64)),
+                    "x": on_time_axis(self.clock, origin_us + edges.astype(np.int64)),
                     "y": np.append(mean, mean[-1]),
                     "stackgroup": "all",
                     "line": {"width": 0, "shape": "hv", "color": colour},
@@ -151,7 +141,12 @@ class _Page:
                 }
             )
         objects = {"title": {"text": tr("Objects in groups")}}
-        layout = {"xaxis": self._time_axis(), "yaxis": objects, "legend": _LEGEND, "height": 340}
+        layout = {
+            "xaxis": time_axis(self.clock),
+            "yaxis": objects,
+            "legend": LEGEND_ABOVE,
+            "height": 340,
+        }
         return {"data": traces, "layout": {**layout, "showlegend": True}}
 
     def longest(self) -> list[dict[str, Any]]:
@@ -168,8 +163,8 @@ class _Page:
                     "members": self._names(members.tolist()),
                     "size": f"{least}" if least == most else f"{least}–{most}",
                     "changes": len(rows) - 1,
-                    "start": self._time(groups.start_us[rows[0]]),
-                    "end": self._time(groups.end_us[rows[-1]]),
+                    "start": time_text(self.clock, groups.start_us[rows[0]]),
+                    "end": time_text(self.clock, groups.end_us[rows[-1]]),
                     "duration": _duration(seconds[party]),
                 }
             )
@@ -183,28 +178,13 @@ class _Page:
         self, lane: np.ndarray, start_us: np.ndarray, end_us: np.ndarray, colour: str, width: int
     ) -> dict[str, Any]:
         x, y = np.full((2, len(lane), 3), None)
-        x[:, 0], x[:, 1], y[:, :2] = self._on_axis(start_us), self._on_axis(end_us), lane[:, None]
+        x[:, :2] = np.column_stack([on_time_axis(self.clock, at) for at in (start_us, end_us)])
+        y[:, :2] = lane[:, None]
         line = {"color": colour, "width": width}
         return {"mode": "lines", "x": x.ravel(), "y": y.ravel(), "line": line, "hoverinfo": "skip"}
 
-    def _on_axis(self, time_us: np.ndarray) -> np.ndarray:
-        values = self.tracks.clock.values(time_us)
-        return values if self.tracks.clock.numeric else np.datetime_as_string(values, "ms")
-
-    def _time_axis(self) -> dict[str, Any]:
-        title = tr("Time (UTC)") if self.tracks.clock.zoned else tr("Time")
-        return {"title": {"text": title}, "automargin": True, "zeroline": False}
-
-    def _time(self, time_us: int) -> str:
-        clock = self.tracks.clock
-        return clock.text(round(int(time_us), -5 if clock.numeric else -6))
-
-    def _name(self, member: int) -> str:
-        scene, name = self.tracks.scene_ids[self.tracks.scene[member]], self.tracks.ids[member]
-        return f"{name}" if scene is None else f"{scene} · {name}"
-
     def _names(self, members: list[int]) -> str:
-        names = ", ".join(map(self._name, members[:_MOST_NAMES]))
+        names = ", ".join(object_name(self.tracks, each) for each in members[:_MOST_NAMES])
         more = len(members) - _MOST_NAMES
         return tr("{names} and {more:,} more", names=names, more=more) if more > 0 else names
 
@@ -213,7 +193,7 @@ class _Page:
         return [
             tr("Group {group}, party {party}", group=row + 1, party=groups.party[row]),
             self._names(groups.members_of(row)),
-            f"{self._time(groups.start_us[row])} – {self._time(groups.end_us[row])}",
+            " – ".join(time_text(self.clock, at[row]) for at in (groups.start_us, groups.end_us)),
         ]
 
 

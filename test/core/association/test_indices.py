@@ -160,3 +160,15 @@ def test_the_automatic_range_is_a_real_one_also_where_the_pairs_are_given():
         (as_tracks(lanes, scenes=np.repeat(list("aabb"), 11)), None),
     ):
         assert api.associate(tracks, focus=focus).company.rule.max_distance_m == 12
+
+
+def test_the_earths_curve_is_no_correlation():
+    along = np.linspace(-0.01, 0.01, 61)
+    crossing = api.build_tracks(
+        np.repeat([1, 2], 61),
+        np.tile(np.arange(61) * 10, 2),
+        np.append(along, 0 * along),
+        np.append(0 * along, along),
+        geographic=True,
+    )
+    assert np.isnan(api.associate(crossing).columns()["cr"]).tolist() == [True]

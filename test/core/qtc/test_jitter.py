@@ -33,3 +33,9 @@ def test_noise_changes_no_event(scene, interval, noise):
     pairing = api.pair_up(recorded({"a": a, "b": b}, interval, noise))
     found = [name for name in EVENTS for _ in api.find_matches(pairing, api.parse_pattern(name)).k]
     assert found == expected
+
+
+def test_a_split_is_found_at_a_range_little_over_the_pairs_distance():
+    a, b, _ = SCENES["departure"]
+    pairing = api.pair_up(recorded({"a": a, "b": b}, 0.5, 0), api.PairRule(max_distance_m=1.3))
+    assert api.find_matches(pairing, api.parse_pattern("split up")).columns()["id_k"] == ["b"]
