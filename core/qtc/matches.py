@@ -103,8 +103,8 @@ def find_matches(
     timing, preset, reach_m = timing or Timing(), pattern.preset, pairing.rule.max_distance_m
 
     def digest(encounters: Encounters) -> tuple[int, list[np.ndarray]]:
-        if preset and preset.has_stay:
-            encounters = without_jitter(pairing.motion, encounters)
+        if preset and preset.standing is not None:
+            encounters = without_jitter(pairing.motion, encounters, preset.standing)
         episodes, (between_us, lasting) = encounters.episodes, _limits(pairing, encounters, timing)
         first, last, swapped = _events(encounters, pattern, between_us, lasting)
         encounter = np.searchsorted(encounters.offsets, first, "right") - 1

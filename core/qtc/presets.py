@@ -62,8 +62,8 @@ class Preset:
     test: Test
     is_pass: bool = False
     """Whether an event's moment and badness are a closest approach, which the range selects."""
-    has_stay: bool = False
-    """Whether it needs a lasting 0, which jitter would break up."""
+    standing: bool | None = None
+    """Whether the symbol that jitter must not break up is 0, or else - or +. None if neither."""
 
 
 @dataclass(frozen=True)
@@ -225,7 +225,7 @@ PRESETS = {
     "overtake": Preset("(- +) ... (+ -)", partial(_passes, kind=_overtaking), True),
     "meet and pass": Preset("(- -) ... (+ +)", partial(_passes, kind=_meeting), True),
     "pass a standing object": Preset("(- 0) ... (+ 0)", partial(_passes, kind=_passing_by), True),
-    "follow": Preset("(- +)!", _follows),
-    "approach and stay": Preset("(- [-0]) ... (0 0)!", partial(_halves, way=-1), has_stay=True),
-    "split up": Preset("(0 0)! ... (+ [0+])", partial(_halves, way=1), has_stay=True),
+    "follow": Preset("(- +)!", _follows, standing=False),
+    "approach and stay": Preset("(- [-0]) ... (0 0)!", partial(_halves, way=-1), standing=True),
+    "split up": Preset("(0 0)! ... (+ [0+])", partial(_halves, way=1), standing=True),
 }

@@ -69,7 +69,7 @@ class Association(MovementAlgorithm):
         paired = PairedLayer(layer, network.company.pairs)
         self.OUTPUT.write_parts(run.stage(92, 97), link_tables(paired, network), len(network))
         if self.NODES.is_set(run):
-            self.NODES.write(run.stage(97, 98), node_table(paired, network))
+            self.NODES.write(run.stage(97, 100), node_table(paired, network))
         if self.REPORT.is_set(run):
             self.REPORT.write(run, association_report(run, paired, network))
 

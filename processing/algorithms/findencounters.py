@@ -82,7 +82,7 @@ class FindEncounters(MovementAlgorithm):
         self.ENCOUNTER_COUNT.write(run, len(found))
         self.OUTPUT.write_parts(run.stage(80, 88), point_tables(paired, found), len(found))
         if self.PATHS.is_set(run):
-            self.PATHS.write_parts(run.stage(88, 98), path_tables(paired, found), len(found))
+            self.PATHS.write_parts(run.stage(88, 100), path_tables(paired, found), len(found))
         if self.REPORT.is_set(run):
             self.REPORT.write(run, encounter_report(run, paired, found))
 

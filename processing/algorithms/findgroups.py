@@ -86,7 +86,7 @@ class FindGroups(MovementAlgorithm):
         self.OUTPUT.write_parts(run.stage(85, 93), group_tables(paired, groups), len(groups))
         if self.MEMBERS.is_set(run):
             tables = member_tables(paired, groups)
-            self.MEMBERS.write_parts(run.stage(93, 98), tables, len(groups.members))
+            self.MEMBERS.write_parts(run.stage(93, 100), tables, len(groups.members))
         if self.REPORT.is_set(run):
             self.REPORT.write(run, group_report(run, paired, groups))
 

@@ -35,6 +35,15 @@ def test_noise_changes_no_event(scene, interval, noise):
     assert found == expected
 
 
+@pytest.mark.parametrize("interval, noise", [(0.5, 0), (0.5, 0.05), (0.04, 0.02)])
+def test_noise_does_not_break_up_following(interval, noise):
+    walks = {"a": [(0, 0, 0), (80, 80, 0)], "b": [(0, -2, 0), (80, 78, 0)]}
+    pairing = api.pair_up(recorded(walks, interval, noise))
+    found = api.find_matches(pairing, api.parse_pattern("follow")).columns()
+    assert found["id_k"].tolist() == ["b"]
+    assert found["duration"][0] > 78
+
+
 def test_a_split_is_found_at_a_range_little_over_the_pairs_distance():
     a, b, _ = SCENES["departure"]
     pairing = api.pair_up(recorded({"a": a, "b": b}, 0.5, 0), api.PairRule(max_distance_m=1.3))
