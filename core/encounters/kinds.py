@@ -18,6 +18,8 @@ CLEAR = 2
 """The last of the approach begins at so many times the closest distance."""
 TRAVEL = 4
 """Or later, where one has only so many times that distance left to travel."""
+SHORTEST_S = 0.25
+"""That distance counts as at least what the faster one covers in this time."""
 STAY = 3
 """A pair stays if it takes so many times longer to get clear than it took to approach."""
 STEADY = 0.5
@@ -78,7 +80,8 @@ def describe(pairs: Pairs, found: Approaches) -> Columns:
 def _legs(pairs: Pairs, found: Approaches) -> tuple[Legs, Legs]:
     """The last of the approach, and the legs that give the kind: for some, their stay."""
     pair, at_us = PairPaths(pairs.motion, found.k, found.l), found.closest_us
-    near = np.maximum(found.closest + pair.slack, 1e-150)
+    # Else the velocities of a near collision would come from one noisy step.
+    near = np.maximum(found.closest, pair.pace_m_s * SHORTEST_S) + pair.slack + 1e-150
     before_us, after_us = times_around(pair, at_us, CLEAR * near, TRAVEL * near)
     approach = Legs(pair, before_us, at_us, pairs.rule.still_speed_m_s is None)
     departure = approach.between(at_us, after_us)

@@ -24,3 +24,9 @@ def test_one_that_travels_slowly_is_not():
 def test_a_slow_overtake_shows_through_noise(seed):
     ahead, behind = [(0, 0, 0), (200, 200, 0)], [(0, -10, 1), (200, 210, 1)]
     assert kinds(ahead, behind, 0.5, 0.03, seed) == ["overtaking"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_collision_on_video_is_head_on(seed):
+    east, west = [(0, -10, 0), (20, 10, 0)], [(0, 10, 0), (20, -10, 0)]
+    assert kinds(east, west, 0.04, 0.005, seed) == ["head-on"]
