@@ -156,7 +156,7 @@ def test_a_model_imposes_its_kinds():
     assert applied.distances.rows.series[load].values.ravel().tolist() == [0.5, 1.5, 2.5]
     with pytest.raises(InputError, match="no CRS"):
         model().compare(
-            tracks_of([{**r, "x": 1, "y": r["y"] / 100} for r in rows], geographic=True)
+            tracks_of([{**r, "x": 1, "y": r["y"] / 1e5} for r in rows], geographic=True)
         )
 
 
