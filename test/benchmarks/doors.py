@@ -41,11 +41,8 @@ def process():
     commands.enable_plugin()
     row("qgis_process", "GeoPackage", "× 10", "CSV × 10")
     for algorithm, (data, options) in JOBS.items():
-        words = [
-            *commands.FIELDS,
-            f"CRS={commands.CRS}",
-            *map("{0[0]}={0[1]}".format, options.items()),
-        ]
+        settings = {"CRS": commands.CRS, **options}
+        words = [*commands.FIELDS, *(f"{name}={value}" for name, value in settings.items())]
         runs = [
             commands.command(f"movesig:{algorithm}", file_of(data, scale, suffix), *words)
             for suffix, scale in (("gpkg", 1), ("gpkg", 10), ("csv", 10))
