@@ -34,7 +34,6 @@ class Desktop:
         self._iface = iface
         self._loaded = True
         self.panel: MovesigPanel | None = None
-        provider.on_desktop = True
         provider.make_dialog = DialogMaker()
 
         # Held, because Python forgets the methods of dialogs whose parent it has forgotten.

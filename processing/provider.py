@@ -17,7 +17,6 @@ from .resources import icon
 class MovesigProvider(QgsProcessingProvider):
     def __init__(self) -> None:
         super().__init__()
-        self.on_desktop = False
         self.make_dialog: Callable[[QgsProcessingAlgorithm], Any] = lambda algorithm: None
         """Set by the desktop. None leaves an algorithm with Processing's own dialog."""
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from qgis import utils
 from qgis.core import QgsApplication, QgsProcessingAlgorithm
 
 from ..core.errors import MovesigError
@@ -42,8 +43,9 @@ def parameter_name(setting: str) -> str:
 
 def worded(algorithm: QgsProcessingAlgorithm, template: str, values: Mapping[str, object]) -> str:
     """A message of a run, as `tr` makes it, for whoever started the run."""
-    provider = algorithm.provider()
-    return _worded(template, values, _labels(algorithm) if provider and provider.on_desktop else {})
+    # The provider cannot be asked: QGIS frees it under a run if the plugin is unloaded.
+    on_desktop = utils.iface is not None
+    return _worded(template, values, _labels(algorithm) if on_desktop else {})
 
 
 def with_labels(error: MovesigError) -> str:

@@ -19,7 +19,7 @@ def algorithm(qgis):
 @pytest.fixture
 def label(algorithm, monkeypatch):
     """Moves to the desktop, and gives the label of a parameter there."""
-    monkeypatch.setattr(algorithm.provider(), "on_desktop", True)
+    monkeypatch.setattr("qgis.utils.iface", object())
     return lambda name: f"“{algorithm.parameterDefinition(name).description().split(' (')[0]}”"
 
 
