@@ -10,7 +10,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction, QApplication
 
 from ..core.language import tr
-from ..processing import packages
+from ..processing import packages, setting_names
 from ..processing.provider import MovesigProvider
 from ..processing.resources import icon
 from ..processing.samples import load_samples
@@ -34,6 +34,7 @@ class Desktop:
         self._iface = iface
         self._loaded = True
         self.panel: MovesigPanel | None = None
+        setting_names.on_desktop = True
         provider.make_dialog = DialogMaker()
 
         # Held, because Python forgets the methods of dialogs whose parent it has forgotten.

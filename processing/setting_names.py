@@ -8,11 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from qgis import utils
 from qgis.core import QgsApplication, QgsProcessingAlgorithm
 
 from ..core.errors import MovesigError
 from ..core.language import tr
+
+on_desktop = False
+"""Set by the desktop. Not on the provider, which QGIS frees under a run if we are unloaded."""
 
 _RENAMED = {
     "ids": "ID_FIELD",
@@ -43,8 +45,6 @@ def parameter_name(setting: str) -> str:
 
 def worded(algorithm: QgsProcessingAlgorithm, template: str, values: Mapping[str, object]) -> str:
     """A message of a run, as `tr` makes it, for whoever started the run."""
-    # The provider cannot be asked: QGIS frees it under a run if the plugin is unloaded.
-    on_desktop = utils.iface is not None
     return _worded(template, values, _labels(algorithm) if on_desktop else {})
 
 

@@ -25,7 +25,7 @@ def outlines(motion: Motion, found: Approaches) -> np.ndarray:
     time_us = (at_us + side_us * legs // LEGS).ravel()
     fixes = [paths.fix_before(np.repeat(side, len(legs)), time_us) for side in (found.k, found.l)]
     k, l = (paths.after_fix(fix, time_us) for fix in fixes)
-    offsets = np.arange(0, len(time_us) + 1, len(legs), np.int64)
+    offsets = np.arange(0, len(time_us) + 1, len(legs), dtype=np.int64)
     relations = label_steps(Moments(offsets, time_us, k, l, *fixes), motion, Calculus.B)
 
     # As the digits of one number each, so that only the distinct sequences are spelled.

@@ -116,7 +116,8 @@ def find_matches(
         if preset:
             found = _confirmed(pairing, preset, found, episodes[first], episodes[last])
         closest_m = np.minimum.reduceat(episodes.closest_m, encounters.offsets[:-1])
-        return np.count_nonzero(closest_m <= (reach_m or np.inf) + pairing.motion.rounding_m), found
+        in_reach = closest_m <= (reach_m or np.inf) + pairing.motion.rounding_m
+        return int(in_reach.sum()), found
 
     remedy = tr("Set or lower `max_distance_m`, or search for a longer `pattern`.")
     limit = Limit(MAX_MATCHES, tr("matches"), remedy, lambda digest: len(digest[1][0]))

@@ -121,7 +121,7 @@ def link_tables(paired: PairedLayer, network: Network) -> Iterator[Table]:
 def link_ends(centres: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Positions and offsets of lines from k to l."""
     ends = np.column_stack([rows["k"], rows["l"]]).ravel()
-    return centres[ends], np.arange(0, len(ends) + 1, 2, np.int64)
+    return centres[ends], np.arange(0, len(ends) + 1, 2, dtype=np.int64)
 
 
 def node_table(paired: PairedLayer, network: Network) -> Table:

@@ -48,14 +48,14 @@ class PairedLayer:
         """Lines from k to l at these times."""
         objects = np.column_stack([k, l]).ravel()
         ends = Paths.on_ground(self.layer.tracks).at(objects, np.repeat(time_us, 2))
-        return lines(self.layer, ends.T, np.arange(0, len(objects) + 1, 2, np.int64))
+        return lines(self.layer, ends.T, np.arange(0, len(objects) + 1, 2, dtype=np.int64))
 
     def both_paths(
         self, k: np.ndarray, l: np.ndarray, start_us: np.ndarray, end_us: np.ndarray
     ) -> np.ndarray:
         """Two-part lines: the path of k, then that of l."""
         objects = np.column_stack([k, l]).ravel()
-        offsets = np.arange(0, len(objects) + 1, 2, np.int64)
+        offsets = np.arange(0, len(objects) + 1, 2, dtype=np.int64)
         return self.paths(offsets, objects, np.repeat(start_us, 2), np.repeat(end_us, 2))
 
     def paths(

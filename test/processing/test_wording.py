@@ -19,7 +19,7 @@ def algorithm(qgis):
 @pytest.fixture
 def label(algorithm, monkeypatch):
     """Moves to the desktop, and gives the label of a parameter there."""
-    monkeypatch.setattr("qgis.utils.iface", object())
+    monkeypatch.setattr("movesig.processing.setting_names.on_desktop", True)
     return lambda name: f"“{algorithm.parameterDefinition(name).description().split(' (')[0]}”"
 
 

@@ -95,7 +95,8 @@ class NeighboursView(View):
         numbers = result.texts.get(NUMBER_FIELD, np.empty(0, object))
         ranks = {own: 0}
         for rank, neighbour in enumerate(self.neighbours, 1):
-            ranks.update((row, rank) for row in np.flatnonzero(numbers == str(neighbour.number)))
+            rows = np.flatnonzero(numbers == str(neighbour.number))
+            ranks.update(dict.fromkeys(rows.tolist(), rank))
         self._shapes = {ranks[row]: shape for row, shape in self.model.shapes(ranks).items()}
 
     def _compare(self, at: int) -> None:

@@ -104,7 +104,7 @@ class TeachView(View):
         for button in self.grades.values():
             button.setEnabled(len(selection) == 2)
         if len(selection) == 2:
-            a, b = map(result.tag, selection)
+            a, b = map(result.tag, selection.tolist())
             self.pair.setText(tr("How alike are {a} (red) and {b} (blue)?", a=a, b=b))
             shapes = self.model.shapes(selection.tolist())
             coloured = zip(selection.tolist(), palette.ROLES)
