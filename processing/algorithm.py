@@ -26,7 +26,7 @@ from .parameters.base import Declared
 from .parameters.tracks import TRACKS
 from .resources import icon
 from .run import Run
-from .setting_names import ParameterId, worded
+from .setting_names import ParameterId, short_label, worded
 
 
 class Toolbox(Enum):
@@ -57,7 +57,7 @@ class MovementAlgorithm(QgsProcessingAlgorithm):
 
     def answer(self, run: Run, output: QgsProcessingParameterDefinition) -> str:
         """What an output holds, in a few words. Its layer is named after this and the input."""
-        return output.description().partition(" (")[0]
+        return short_label(output)
 
     def parts(self) -> list[Declared]:
         return [part for parameter in self.PARAMETERS for part in parameter.parts()]

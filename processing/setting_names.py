@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from qgis.core import QgsApplication, QgsProcessingAlgorithm
+from qgis.core import QgsApplication, QgsProcessingAlgorithm, QgsProcessingParameterDefinition
 
 from ..core.errors import MovesigError
 from ..core.language import tr
@@ -54,10 +54,15 @@ def with_labels(error: MovesigError) -> str:
     return _worded(error.template, error.values, _labels(*algorithms))
 
 
+def short_label(definition: QgsProcessingParameterDefinition) -> str:
+    """Without its note in brackets."""
+    return definition.description().partition(" (")[0]
+
+
 def _labels(*algorithms: QgsProcessingAlgorithm) -> dict[str, str]:
-    """By id, in quotes and without their notes in brackets. The first algorithm's come first."""
+    """By id, in quotes. The first algorithm's come first."""
     return {
-        definition.name(): tr("“{label}”", label=definition.description().partition(" (")[0])
+        definition.name(): tr("“{label}”", label=short_label(definition))
         for algorithm in reversed(algorithms)
         for definition in algorithm.parameterDefinitions()
     }

@@ -6,7 +6,7 @@ from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.association import ASSOCIATION
 from ..parameters.base import Total
-from ..parameters.outputs import LINES, POINTS, FileOutput, LayerOutput
+from ..parameters.outputs import LINES, POINTS, LayerOutput, ReportOutput
 from ..parameters.pairs import ENCOUNTERS
 from ..reports.association import association_report
 from ..results.association import link_tables, node_table
@@ -48,10 +48,7 @@ class Association(MovementAlgorithm):
         POINTS,
         help=tr("A point at each object's centre, with its partners and its summed prox."),
     )
-    REPORT = FileOutput(
-        "REPORT",
-        tr("Report"),
-        tr("HTML files (*.html)"),
+    REPORT = ReportOutput(
         help=tr("A map, the matrix of association, and the strongest pairs' distance over time."),
     )
     PAIR_COUNT = Total("PAIR_COUNT", tr("Pairs that come within range"))

@@ -4,8 +4,8 @@ from ...core.fuzzy.evaluation import compare_contexts
 from ...core.language import tr
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.context import CONTEXT, DASK_SCHEDULER
-from ..parameters.outputs import NO_GEOMETRY, FileOutput, LayerOutput
-from ..parameters.training import REPORT_FILES, TRAINING
+from ..parameters.outputs import NO_GEOMETRY, LayerOutput, ReportOutput
+from ..parameters.training import TRAINING
 from ..parameters.values import SEED
 from ..reports.contexts import contexts_report
 from ..run import Run
@@ -36,10 +36,7 @@ class CompareContexts(MovementAlgorithm):
         NO_GEOMETRY,
         help=tr("A row per model: its similarities' statistics, its size and error, the ANOVA."),
     )
-    REPORT = FileOutput(
-        "REPORT",
-        tr("Report"),
-        REPORT_FILES,
+    REPORT = ReportOutput(
         help=tr("Box plots, the ANOVA, each variable's influence, and the Pareto fronts."),
     )
     PARAMETERS = (CONTEXT, TRAINING, SEED, DASK_SCHEDULER, OUTPUT, REPORT)

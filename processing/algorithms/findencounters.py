@@ -10,7 +10,7 @@ from ...core.pairs.rule import EncounterRule
 from ...core.pairs.search import Pairs
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.base import Total
-from ..parameters.outputs import MULTI_LINES, POINTS, FileOutput, LayerOutput
+from ..parameters.outputs import MULTI_LINES, POINTS, LayerOutput, ReportOutput
 from ..parameters.pairs import ENCOUNTERS
 from ..parameters.values import Seconds
 from ..reports.encounters import encounter_report
@@ -65,10 +65,7 @@ class FindEncounters(MovementAlgorithm):
         by_default=False,
         help=tr("The paths of k and of l during each encounter, with the same fields."),
     )
-    REPORT = FileOutput(
-        "REPORT",
-        tr("Report"),
-        tr("HTML files (*.html)"),
+    REPORT = ReportOutput(
         help=tr("A map, how close and when the encounters were, and a list of the closest."),
     )
     ENCOUNTER_COUNT = Total("ENCOUNTER_COUNT", tr("Encounters"))

@@ -7,7 +7,7 @@ from ...core.language import tr
 from ...core.pairs.rule import EncounterRule
 from ..algorithm import MovementAlgorithm, Toolbox
 from ..parameters.base import Total
-from ..parameters.outputs import LINES, NO_GEOMETRY, FileOutput, LayerOutput
+from ..parameters.outputs import LINES, NO_GEOMETRY, LayerOutput, ReportOutput
 from ..parameters.pairs import ENCOUNTERS
 from ..parameters.values import Count, Seconds
 from ..reports.groups import group_report
@@ -63,10 +63,7 @@ class FindGroups(MovementAlgorithm):
         by_default=False,
         help=tr("A table with a row for each member of each group."),
     )
-    REPORT = FileOutput(
-        "REPORT",
-        tr("Report"),
-        tr("HTML files (*.html)"),
+    REPORT = ReportOutput(
         help=tr("A map, who was with whom when, the sizes of groups, and the longest parties."),
     )
     GROUP_COUNT = Total("GROUP_COUNT", tr("Groups"))

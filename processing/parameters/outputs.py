@@ -184,13 +184,9 @@ class LayerOutput(Output):
 
 
 class FileOutput(Output):
-    """With an HTML `file_filter`, Processing lists the file in its results viewer."""
-
     def __init__(self, name: str, label: str, file_filter: str, **common: Any) -> None:
         super().__init__(name, label, **common)
         self.file_filter = file_filter
-        if "*.html" in file_filter:
-            self.NEEDS = ("plotly", "jinja2")
 
     def definition(self) -> QgsProcessingParameterFileDestination:
         return QgsProcessingParameterFileDestination(
@@ -207,6 +203,15 @@ class FileOutput(Output):
     def write(self, run: Run, text: str) -> None:
         with self.writing(run) as path:
             path.write_text(text, encoding="utf-8")
+
+
+class ReportOutput(FileOutput):
+    """An HTML page, which Processing lists in its results viewer."""
+
+    NEEDS = ("plotly", "jinja2")
+
+    def __init__(self, help: str) -> None:
+        super().__init__("REPORT", tr("Report"), tr("HTML files (*.html)"), help=help)
 
 
 class RasterOutput(Output):

@@ -11,7 +11,7 @@ from ..run import Run
 from .base import Group, Total
 from .clusters import CLUSTERING
 from .context import InputTable
-from .outputs import MULTI_LINES, NO_GEOMETRY, FileOutput, LayerOutput, RasterOutput
+from .outputs import MULTI_LINES, NO_GEOMETRY, LayerOutput, RasterOutput, ReportOutput
 from .pairs import PAIRS
 from .values import Choice, Count, Seconds
 
@@ -125,10 +125,7 @@ class SignatureOutputs(Group):
         by_default=False,
         help=tr("A GeoTIFF with each cluster's mean as a band. Infeasible cells are no-data."),
     )
-    REPORT = FileOutput(
-        "REPORT",
-        tr("Report"),
-        tr("HTML files (*.html)"),
+    REPORT = ReportOutput(
         help=tr("One offline page with each cluster's map and profile, and the tree."),
     )
     SIGNATURES = Total("SIGNATURES", tr("Signatures"))

@@ -20,11 +20,10 @@ from ..reading.ratings import read_ratings
 from ..run import Run
 from .base import Group, Parameter, Total
 from .context import InputTable
-from .outputs import FileOutput
+from .outputs import ReportOutput
 from .values import SEED, Count
 
 MODEL_FILES = tr("Fuzzy models (*.json)")
-REPORT_FILES = tr("HTML files (*.html)")
 
 
 class ModelFile(Parameter):
@@ -105,10 +104,7 @@ class TrainingInput(Group):
 TRAINING = TrainingInput()
 RULES = Total("RULES", tr("Rules of the model"))
 RMSE = Total("RMSE", tr("The model's RMSE on unseen pairs"))
-MODEL_REPORT = FileOutput(
-    "REPORT",
-    tr("Report"),
-    REPORT_FILES,
+MODEL_REPORT = ReportOutput(
     help=tr(
         "The rules in words, the Pareto front, the fit on unseen pairs, the fuzzy sets, control "
         "surfaces and each variable's influence."

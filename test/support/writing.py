@@ -28,7 +28,7 @@ TIMES_US = np.array(TIMES, "datetime64[us]").view(np.int64)
 
 OUTPUT = outputs.LayerOutput("OUTPUT", "Lines", outputs.LINES, help="")
 TABLE = outputs.LayerOutput("TABLE", "Table", outputs.NO_GEOMETRY, long_text=True, help="")
-REPORT = outputs.FileOutput("REPORT", "Report", "HTML files (*.html)", help="")
+REPORT = outputs.ReportOutput(help="")
 RASTER = outputs.RasterOutput("RASTER", "Raster", help="")
 
 
